@@ -1,0 +1,1 @@
+//! The attributes of `vkrt`. Use them through that crate.

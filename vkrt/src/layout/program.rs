@@ -1,0 +1,210 @@
+//! What the runtime needs to know of a checked shader to build its pipeline and bind to it.
+
+use super::resource::{ImageShape, Numeric};
+use std::borrow::Cow;
+
+/// Borrowed when an attribute emits it, owned when a shader is loaded at run time.
+pub type List<T> = Cow<'static, [T]>;
+/// A name for messages and debug labels.
+pub type Name = Cow<'static, str>;
+
+/// The stages of one kernel or raster, and everything that its fields bind.
+#[derive(Clone, Debug)]
+pub struct ProgramDesc {
+    /// The Rust struct's name.
+    pub name: Name,
+    /// One compute stage, or graphics stages in pipeline order.
+    pub stages: List<StageDesc>,
+    /// One entry per bound (set, binding), sorted by that pair. A binder names them by index.
+    pub bindings: List<BindingDesc>,
+    /// The union of the stages' push bytes, both ends multiples of 4; empty when there are none.
+    pub push_bytes: std::ops::Range<u32>,
+    /// The specialization constants that fields set, in the order that `specialize` gives them.
+    pub specs: List<SpecDesc>,
+    /// The work group's size; ones for a raster.
+    pub local_size: [Size; 3],
+    /// Bytes of `shared` variables, without padding.
+    pub shared_bytes: Size,
+    /// Array lengths that specialization constants set, and the most that each may be.
+    pub bounds: List<Bound>,
+    /// The subgroup size that the attribute requires.
+    pub subgroup_size: Option<u32>,
+    /// Whether written ranges may overlap other bound ranges.
+    pub in_place: bool,
+    /// Whether the shader reaches memory through buffer references.
+    pub pointers: bool,
+    /// Attributes read from the vertex buffer and from the instance buffer.
+    pub attributes: List<AttributeDesc>,
+    /// The fragment stage's colour outputs, one entry per location.
+    pub outputs: List<OutputDesc>,
+}
+
+/// One entry point of one module.
+#[derive(Clone, Debug)]
+pub struct StageDesc {
+    /// Where in the pipeline it runs.
+    pub stage: Stage,
+    /// The module in little-endian bytes, with no alignment promised.
+    pub spirv: List<u8>,
+    /// The entry point's name.
+    pub entry: Name,
+    /// The module's `OpCapability` operands.
+    pub capabilities: List<u32>,
+    /// The module's `OpExtension` names.
+    pub extensions: List<Name>,
+    /// Vulkan features, by their Vulkan names, that the module needs and no capability announces:
+    /// `scalarBlockLayout`, `fragmentStoresAndAtomics`, `maintenance4` and the like.
+    pub features: List<Name>,
+    /// The primitive that a geometry stage takes.
+    pub input_primitive: Option<Primitive>,
+    /// Whether the stage writes `gl_PointSize`, which drawing points requires.
+    pub writes_point_size: bool,
+}
+
+/// A shader stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Stage {
+    Compute,
+    Vertex,
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
+    Fragment,
+}
+
+/// The input of a geometry stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Primitive {
+    Points,
+    Lines,
+    LinesAdjacency,
+    Triangles,
+    TrianglesAdjacency,
+}
+
+/// One descriptor binding.
+#[derive(Clone, Debug)]
+pub struct BindingDesc {
+    /// The Rust field's name.
+    pub name: Name,
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding within the set.
+    pub binding: u32,
+    /// The kind of descriptor.
+    pub kind: DescriptorKind,
+    /// How many descriptors; `None` for an unsized array, whose length `specialize` gives.
+    pub count: Option<Size>,
+    /// The least range that the block can be bound to: all but its runtime array. For a
+    /// `#[uniform]` field, the bytes to reserve. Zero for what is not a block.
+    pub min_bytes: Size,
+    /// Bit `stage as u32` is set for each [`Stage`] that declares it.
+    pub stages: u32,
+    /// Whether an instruction may write through it.
+    pub written: bool,
+    /// Whether it is the target of image atomics.
+    pub atomic: bool,
+    /// Whether it is sampled with a depth comparison.
+    pub compared: bool,
+    /// The shape of an image binding.
+    pub shape: Option<ImageShape>,
+}
+
+/// A Vulkan descriptor type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum DescriptorKind {
+    StorageBuffer,
+    UniformBuffer,
+    StorageImage,
+    SampledImage,
+    CombinedImageSampler,
+    Sampler,
+    StorageTexelBuffer,
+    UniformTexelBuffer,
+    InputAttachment,
+    AccelerationStructure,
+}
+
+/// A specialization constant that a field sets.
+#[derive(Clone, Copy, Debug)]
+pub struct SpecDesc {
+    /// Its `constant_id`.
+    pub id: u32,
+    /// Its width; 4 for a `bool`.
+    pub bytes: u32,
+}
+
+/// A number that may depend on specialization constants.
+#[derive(Clone, Debug)]
+pub enum Size {
+    /// The same under every specialization.
+    Fixed(u32),
+}
+
+impl Size {
+    /// The number, given the bits of each of [`ProgramDesc::specs`]; `None` when the values make
+    /// it negative, too large or undefined.
+    pub fn resolve(&self, _specs: &[u64]) -> Option<u32> {
+        match self {
+            Self::Fixed(size) => Some(*size),
+        }
+    }
+}
+
+/// An array whose specialized length must stay within `1..=max`.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    /// The array, as `block.member`.
+    pub name: Name,
+    /// Its length.
+    pub len: Size,
+    /// The length past which it would overlap what follows it.
+    pub max: u32,
+}
+
+/// One vertex input location.
+#[derive(Clone, Copy, Debug)]
+pub struct AttributeDesc {
+    /// The location.
+    pub location: u32,
+    /// Whether it comes from the instance buffer.
+    pub per_instance: bool,
+    /// The raw `VkFormat`.
+    pub format: i32,
+    /// Its place in the Rust struct.
+    pub offset_bytes: u32,
+}
+
+/// One colour output of a fragment stage.
+#[derive(Clone, Copy, Debug)]
+pub struct OutputDesc {
+    /// The location, which is the index of the colour target.
+    pub location: u32,
+    /// What the target's format must hold.
+    pub numeric: Numeric,
+}
+
+/// One step of writing a Rust value at a shader's offsets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The byte offset in the Rust value.
+    pub from: u32,
+    /// The byte offset in the block.
+    pub to: u32,
+    /// What to move.
+    pub action: Action,
+}
+
+/// What a [`Step`] moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// This many initialised bytes, as they are.
+    Copy(u32),
+    /// A Rust `bool`, widened to 32 bits.
+    Bool,
+    /// The address in a `Ptr`, whose buffer is kept alive.
+    Pointer,
+}

@@ -1,0 +1,62 @@
+//! Descriptions of the Rust types that bind to descriptors.
+
+use super::Type;
+
+/// What a field's type offers to a descriptor binding.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum ResourceType<'a> {
+    /// `Buffer<T, Header>`; a header of no bytes stands for none.
+    Buffer { element: &'a Type<'a>, header: &'a Type<'a> },
+    /// `TexelBuffer<P>`.
+    TexelBuffer { format: FormatDesc },
+    /// `Image2D<P>` and its kin.
+    Image { shape: ImageShape, format: FormatDesc },
+    /// `Sampled<I>`.
+    Sampled { shape: ImageShape, format: FormatDesc },
+    /// `Sampler`.
+    Sampler,
+    /// `RawBinding`, which fits any descriptor on its maker's word.
+    Raw,
+    /// `[R; N]`, or `Vec<R>` when there is no length.
+    Array { element: &'a ResourceType<'a>, len: Option<u32> },
+}
+
+/// The part of an image's type that GLSL spells after `image`, `texture` or `sampler`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum ImageShape {
+    D1,
+    D1Array,
+    D2,
+    D2Array,
+    D2Multisampled,
+    D2MultisampledArray,
+    D3,
+    Cube,
+    CubeArray,
+}
+
+/// What a shader sees when it reads a texel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numeric {
+    /// Floats: also unorm, snorm, sRGB and depth formats.
+    Float,
+    /// Signed integers.
+    Sint,
+    /// Unsigned integers.
+    Uint,
+}
+
+/// A pixel format.
+#[derive(Clone, Copy, Debug)]
+pub struct FormatDesc {
+    /// The Rust type's name, such as `Rgba16F`.
+    pub name: &'static str,
+    /// GLSL's layout qualifier, such as `rgba16f`, for the formats that have one.
+    pub glsl: Option<&'static str>,
+    /// What a shader reads from it.
+    pub numeric: Numeric,
+    /// Whether it holds depth.
+    pub depth: bool,
+}

@@ -1,0 +1,6 @@
+//! Typed Vulkan.
+
+#[doc(hidden)]
+pub mod layout;
+
+pub use {ash, bytemuck, glam, half};

@@ -1,0 +1,1 @@
+//! GLSL to SPIR-V to a description of its interface.
