@@ -1,6 +1,6 @@
 //! What the runtime needs to know of a checked shader to build its pipeline and bind to it.
 
-use super::resource::{ImageShape, Numeric};
+use super::{ImageShape, Numeric, Size};
 use std::borrow::Cow;
 
 /// Borrowed when an attribute emits it, owned when a shader is loaded at run time.
@@ -135,23 +135,6 @@ pub struct SpecDesc {
     pub id: u32,
     /// Its width; 4 for a `bool`.
     pub bytes: u32,
-}
-
-/// A number that may depend on specialization constants.
-#[derive(Clone, Debug)]
-pub enum Size {
-    /// The same under every specialization.
-    Fixed(u32),
-}
-
-impl Size {
-    /// The number, given the bits of each of [`ProgramDesc::specs`]; `None` when the values make
-    /// it negative, too large or undefined.
-    pub fn resolve(&self, _specs: &[u64]) -> Option<u32> {
-        match self {
-            Self::Fixed(size) => Some(*size),
-        }
-    }
 }
 
 /// An array whose specialized length must stay within `1..=max`.
