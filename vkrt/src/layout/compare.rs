@@ -438,8 +438,12 @@ const fn find(fields: &[Member<'_>], member: &Member<'_>, next: usize) -> Option
 const fn unmatched<'a>(mut fields: &'a [Member<'a>], members: &[Member<'_>]) -> Option<&'a Member<'a>> {
     let mut next = 0;
     while let [field, rest @ ..] = fields {
+        fields = rest;
+        if field.padding {
+            continue;
+        }
         let mut tried = 0;
-        while !field.padding {
+        loop {
             if tried == members.len() {
                 return Some(field);
             }
@@ -449,7 +453,6 @@ const fn unmatched<'a>(mut fields: &'a [Member<'a>], members: &[Member<'_>]) -> 
                 break;
             }
         }
-        fields = rest;
     }
     None
 }
