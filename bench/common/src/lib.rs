@@ -16,6 +16,19 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod batch;
+pub mod create;
+pub mod cubes;
 mod harness;
+pub mod images;
+mod inputs;
+pub mod overlap;
+pub mod passes;
+pub mod roundtrip;
+pub mod small;
+mod subject;
+pub mod threads;
+pub mod transfer;
 
 pub use harness::{Bench, SubmitTiming, Unit, time, wanted};
+pub use subject::{Workload, isolated, run_subject};
