@@ -1,7 +1,7 @@
 //! Why a shader could not be loaded.
 
-use crate::Stage;
-use std::{fmt, path::PathBuf};
+use crate::{DescriptorKind, Stage, Vulkan};
+use std::{fmt, io, path::PathBuf};
 
 /// The result of loading a shader.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -17,9 +17,62 @@ pub enum Error {
     /// The GLSL does not compile.
     #[error("{}", lines(.0).trim_start())]
     Glsl(Vec<Diagnostic>),
+    /// A file cannot be read or written.
+    #[error("cannot {action} `{}`: {source}", .path.display())]
+    Io { action: &'static str, path: PathBuf, source: io::Error },
+    /// GLSL holds a zero byte.
+    #[error("`{file}` is not UTF-8 text; save it as UTF-8, or end its name in `.spv` if it is SPIR-V")]
+    NotText { file: String },
+    /// The shader passes one of the [`limits`](crate::limits).
+    #[error("the shader passes the limit of {limit} {what}")]
+    Limit { what: &'static str, limit: usize },
+    /// Nothing tells the stage of some GLSL.
+    #[error("cannot tell the stage of `{file}`; end its name in .comp, .vert, .tesc, .tese, .geom or .frag")]
+    UnknownStage { file: String },
+    /// The GLSL is for another stage than the one asked for.
+    #[error("`{file}` is a {found} shader, but a {wanted} shader is needed here")]
+    WrongStage { file: String, found: Stage, wanted: Stage },
+    /// A macro's name is no identifier, or its text is not one line.
+    #[error("cannot define `{name}`: a macro needs an identifier for its name and one line for its text")]
+    BadDefine { name: String },
+    /// There is no compiler, and the `spirv/` folder has nothing to use instead.
+    #[error(
+        "cannot compile `{file}`: {entry}, and there is no GLSL compiler\n\
+         turn on vkrt's `shaderc` feature or put `glslc` on PATH{}",
+        if matches!(.entry, Unusable::Ignored) { "" } else { "; `VKRT_PRECOMPILE=1 cargo check` then refreshes `spirv/`" }
+    )]
+    NoCompiler { file: String, entry: Unusable },
+    /// The SPIR-V is truncated, corrupt or against the specification.
+    #[error("the SPIR-V is not valid: {reason}")]
+    InvalidSpirv { reason: String },
+    /// The shader uses something that cannot be bound or described.
+    #[error("{what} is not supported")]
+    Unsupported { what: String },
+    /// The module uses something that its Vulkan target lacks.
+    #[error("{what} needs a later Vulkan target; compile with `vulkan = \"{needs}\"`")]
+    TargetTooLow { what: String, needs: Vulkan },
+    /// A length, stride or size is out of range with default specialization.
+    #[error("{name} is zero, negative or out of range")]
+    BadSize { name: String },
+    /// A member of a block runs into what follows it.
+    #[error(
+        "`{name}` takes {bytes} bytes, but the shader leaves it only {room} before what follows\n\
+         offsets do not follow specialization constants: put the array last, or give it a fixed length"
+    )]
+    Overlap { name: String, bytes: u32, room: u32 },
+    /// The shader uses one binding as two kinds of descriptor.
+    #[error(
+        "set {set}, binding {binding} is used both as a {first:?} and as a {second:?}; give each its own"
+    )]
+    BindingConflict { set: u32, binding: u32, first: DescriptorKind, second: DescriptorKind },
     /// No entry point, or more than one, has the name and stage that were asked for.
-    #[error("cannot choose {wanted}; the module has:{}", lines(.found))]
-    EntryPoint { wanted: String, found: Vec<EntryPoint> },
+    #[error(
+        "need exactly one {}entry point{}; the module has:{}",
+        .stage.map_or(String::new(), |stage| format!("{stage} ")),
+        .name.as_ref().map_or(", or `entry = \"..\"` to choose".into(), |name| format!(" named `{name}`")),
+        if .found.is_empty() { " none".into() } else { lines(.found) }
+    )]
+    EntryPoint { name: Option<String>, stage: Option<Stage>, found: Vec<EntryPoint> },
     /// The text names no Vulkan version.
     #[error("`{0}` is not a Vulkan target; use \"1.0\", \"1.1\", \"1.2\" or \"1.3\"")]
     UnknownVulkan(String),
@@ -27,6 +80,22 @@ pub enum Error {
 
 fn lines(items: impl IntoIterator<Item: fmt::Display>) -> String {
     items.into_iter().map(|item| format!("\n{item}")).collect()
+}
+
+/// Why a shader's entry in `spirv/` cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Unusable {
+    #[error("it is not SPIR-V")]
+    Ignored,
+    #[error("`{entry}` is missing, so it has not been precompiled from this source with these options")]
+    Missing { entry: String },
+    #[error("`{entry}` is stale, because `{changed}` has changed")]
+    Stale { entry: String, changed: String },
+    #[error("`{entry}` is corrupt")]
+    Corrupt { entry: String },
+    #[error("`{entry}` is in format {version}, from a later release of vkrt")]
+    Newer { entry: String, version: u32 },
 }
 
 /// One error from the GLSL compiler.

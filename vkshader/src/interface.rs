@@ -12,6 +12,8 @@ pub struct Interface {
     pub stage: Stage,
     /// One per (set, binding), sorted by that pair, used or not.
     pub bindings: Vec<Binding>,
+    /// The separate images and samplers that the code combines, as indices into `bindings`; sorted.
+    pub pairs: Vec<[usize; 2]>,
     /// The push constant block.
     pub push: Option<Push>,
     /// One per `constant_id`, sorted by it.
@@ -165,6 +167,8 @@ pub struct Push {
     pub bytes: Range<u32>,
     /// Whether the entry point uses it.
     pub used: bool,
+    /// Whether it uses each member.
+    pub used_members: Vec<bool>,
 }
 
 /// The specialization constants that share one id.

@@ -1,26 +1,37 @@
-//! GLSL to SPIR-V to a description of its interface.
+//! GLSL to SPIR-V to a description of its interface. This is the part of [vkrt](https://docs.rs/vkrt)
+//! that knows shaders; it makes no Vulkan calls.
+//!
+//! ```
+//! use vkshader::{Options, Source};
+//!
+//! let text = "#version 450
+//!     layout(local_size_x = 64) in;
+//!     layout(binding = 2) buffer Data { float x[]; };
+//!     void main() { x[gl_GlobalInvocationID.x] *= 2.0; }";
+//! let shader = vkshader::load(Source::Glsl { name: "double.comp", text }, &Options::default())?;
+//! let data = &shader.interface.bindings[0];
+//! assert_eq!((data.binding, data.access.written), (2, true));
+//! # Ok::<(), vkshader::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod entry;
 mod error;
+mod files;
+mod glsl;
 mod interface;
+pub mod limits;
+mod load;
 mod options;
+mod reflect;
 mod size;
+mod spirv;
 mod types;
 
-pub use error::{Diagnostic, EntryPoint, Error, Result};
+pub use error::{Diagnostic, EntryPoint, Error, Result, Unusable};
 pub use interface::*;
+pub use load::{Shader, entry_points, load};
 pub use options::{Options, Precompiled, Source, Stage, Vulkan};
 pub use size::{Node, Operator, Size};
 pub use types::{Array, Matrix, Member, Scalar, Struct, Type};
-
-/// A loaded shader.
-#[derive(Clone, Debug)]
-pub struct Shader {
-    /// The module to give to the driver, in little-endian bytes.
-    pub spirv: Vec<u8>,
-    /// What the chosen entry point declares and needs.
-    pub interface: Interface,
-    /// Every file that was read, the main one first. An edit to any of them calls for loading again.
-    pub files: Vec<std::path::PathBuf>,
-}

@@ -30,7 +30,7 @@ pub struct Options {
     pub stage: Option<Stage>,
     /// The entry point. Without it: the only one of the stage, or else `main`.
     pub entry: Option<String>,
-    /// Macros, each with its text or with none.
+    /// Macros and their text. One with none is `1`.
     pub defines: Vec<(String, Option<String>)>,
     /// Folders for `#include`, which looks beside the including file, then in these, then in `shaders/`
     /// and the root. They are found as a [`Source::File`] is.
@@ -100,7 +100,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self::Compute,
         Self::Vertex,
         Self::TessellationControl,
