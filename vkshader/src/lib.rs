@@ -22,6 +22,7 @@ mod files;
 mod glsl;
 mod interface;
 pub mod limits;
+pub mod link;
 mod load;
 mod options;
 mod reflect;
