@@ -250,7 +250,7 @@ impl Checker<'_> {
             return false;
         }
         self.compare(&Path { parent: Some(at), name: "" }, element, 0, theirs, 0)
-            && self.stride(at, element, element.size, theirs, stride)
+            && self.stride(at, element, element.size, stride)
     }
 
     /// Compares a block that is one value.

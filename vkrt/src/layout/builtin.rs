@@ -30,8 +30,8 @@ macro_rules! scalars {
             const SCALAR: Scalar = Scalar::$scalar;
 
             #[inline]
-            fn bits(self) -> u64 {
-                $bits(self).into()
+            fn bits(&self) -> u64 {
+                $bits(*self).into()
             }
         }
     )*};

@@ -27,47 +27,7 @@ pub const fn plan(
     }
 }
 
-/// A [`plan`] in a constant, which has room for one step for each of the shader's `N` scalars.
-#[derive(Clone, Copy, Debug)]
-pub struct Steps<const N: usize> {
-    steps: [Step; N],
-    /// How many steps there are.
-    pub len: usize,
-}
-
-impl<const N: usize> Steps<N> {
-    /// The plan, or a compile error at the constant that calls this.
-    #[track_caller]
-    pub const fn new(field: &str, rust: &Type<'_>, shader: &Type<'_>, to: usize) -> Self {
-        let mut steps = [NO_STEP; N];
-        let len = super::require(plan(field, rust, shader, to, &mut steps));
-        Self { steps, len }
-    }
-
-    /// The `LEN` steps without the spare room, which then stays out of the program.
-    pub const fn trim<const LEN: usize>(&self) -> [Step; LEN] {
-        *self.steps.first_chunk().expect("`LEN` is `len`")
-    }
-}
-
-/// Checks that field `index` of a `#[data]` struct starts where the one before it ends, or, one
-/// past the last field, that the struct ends there. A gap would be uninitialised bytes in a `Pod`.
-pub const fn check_packed(ty: &Type<'_>, index: usize) -> Result<(), Mismatch> {
-    let Kind::Struct(fields) = ty.kind else { return Ok(()) };
-    let before = &fields[index - 1];
-    let start = if index < fields.len() { fields[index].offset } else { ty.size };
-    let gap = start - (before.offset + before.ty.size);
-    if gap == 0 {
-        return Ok(());
-    }
-    Err(Mismatch::new(
-        "alignment leaves {} unnamed bytes after `{}` in `{}`, which must be plain data\n\
-         add `_pad: [u8; {}]` after it, or use arrays such as `[f32; 4]` for glam's 16-byte-aligned types",
-        &[Number(gap), Text(before.name), Ty(ty), Number(gap)],
-    ))
-}
-
-const NO_STEP: Step = Step { from: 0, to: 0, action: Action::Bool };
+pub(super) const NO_STEP: Step = Step { from: 0, to: 0, action: Action::Bool };
 
 struct Plan<'s> {
     steps: &'s mut [Step],
@@ -199,6 +159,9 @@ impl Checker<'_> {
                 | (Form::Vector | Form::Normalized, Form::Vector)
                 | (Form::Matrix | Form::RowMajor, Form::Matrix | Form::RowMajor)
         );
+        if self.plan.is_none() && holds_matrix(rust, shader) {
+            return true;
+        }
         let by_rows = matches!(their_form, Form::RowMajor);
         if forms_agree && self.plan.is_none() && by_rows != matches!(form, Form::RowMajor) {
             let template = if by_rows {
@@ -219,7 +182,10 @@ impl Checker<'_> {
             return false;
         }
         let Some(plan) = &mut self.plan else {
-            return len == 1 || self.stride(at, element, stride, their_element, their_stride);
+            if matches!(form, Form::Matrix) && stride != their_stride {
+                return self.column_stride(at, rust, element, len, their_stride);
+            }
+            return len == 1 || self.stride(at, element, stride, their_stride);
         };
         if stride == their_stride && plan.ends_with(from, to, stride) {
             plan.add(from + stride, to + stride, Action::Copy(((len - 1) * stride) as u32));
@@ -233,15 +199,29 @@ impl Checker<'_> {
         true
     }
 
-    /// Checks that the elements of a sequence in a buffer are as far apart as the shader's.
-    pub const fn stride(
+    const fn column_stride(
         &mut self,
         at: &Path<'_>,
         rust: &Type<'_>,
-        ours: usize,
-        shader: &Type<'_>,
+        column: &Type<'_>,
+        len: usize,
         theirs: usize,
     ) -> bool {
+        let sides = "the columns of `{}` are {} bytes apart in `{}`, but {} in the shader\nuse ";
+        self.fail(sides, &[At(at), Number(column.size), Ty(rust), Number(theirs)]);
+        let Some(mismatch) = &mut self.mismatch else { return false };
+        match (column.size, theirs, len) {
+            (12, 16, 3) => mismatch.write("`Mat3A`", &[]),
+            (12, 16, _) => mismatch.write("`[Vec3A; {}]`", &[Number(len)]),
+            _ if theirs < column.size => mismatch.write("`[Vec3; {}]`", &[Number(len)]),
+            _ => mismatch
+                .write("`[Padded<{}, {}>; {}]`", &[Ty(column), Number(theirs - column.size), Number(len)]),
+        }
+        false
+    }
+
+    /// Checks that elements of type `rust` in a buffer are as far apart as the shader's.
+    pub const fn stride(&mut self, at: &Path<'_>, rust: &Type<'_>, ours: usize, theirs: usize) -> bool {
         if ours == theirs {
             return true;
         }
@@ -254,13 +234,10 @@ impl Checker<'_> {
             Kind::Struct(_) | Kind::Opaque => {
                 mismatch.write("end `{}` with `_pad: [u8; {}]`", &[Ty(rust), gap])
             }
-            Kind::Sequence { form: Form::Vector, len: 3, .. }
-                if shader.size == 12 && ours == 12 && theirs == 16 =>
+            Kind::Sequence { element: Type { kind: Kind::Scalar(Scalar::F32), .. }, .. }
+                if ours == 12 && theirs == 16 =>
             {
-                mismatch.write(
-                    "use `Padded<{}, 4>` for each; for floats, `Vec3A` and `Mat3A` are padded so",
-                    &[Ty(rust)],
-                );
+                mismatch.write("use `Vec3A` for each", &[]);
             }
             _ => mismatch.write("use `Padded<{}, {}>` for each", &[Ty(rust), gap]),
         }
@@ -368,6 +345,40 @@ impl Checker<'_> {
             ),
         }
     }
+}
+
+/// Whether a plain array is the vectors that a matrix is stored as, with or without lanes for their
+/// padding. The rows of a square matrix do not count, since they could be meant as its columns.
+const fn holds_matrix(rust: &Type<'_>, shader: &Type<'_>) -> bool {
+    let (
+        Kind::Sequence { form: Form::Array, element: vector, len, stride },
+        Kind::Sequence { form, element: column, len: columns, stride: column_stride },
+    ) = (rust.kind, shader.kind)
+    else {
+        return false;
+    };
+    let (
+        Kind::Sequence { form: Form::Array | Form::Vector, element: lane, len: lanes, stride: lane_stride },
+        Kind::Sequence { element: entry, len: rows, stride: row_stride, .. },
+    ) = (vector.kind, column.kind)
+    else {
+        return false;
+    };
+    let (Kind::Scalar(ours), Kind::Scalar(theirs)) = (lane.kind, entry.kind) else { return false };
+    ours.is(theirs)
+        && match form {
+            Form::Matrix => {
+                len == columns && stride == column_stride && lanes >= rows && lane_stride == row_stride
+            }
+            Form::RowMajor => {
+                rows != columns
+                    && len == rows
+                    && stride == row_stride
+                    && lanes >= columns
+                    && lane_stride == column_stride
+            }
+            _ => false,
+        }
 }
 
 /// Whether the parts of a vector or matrix have the same scalars and lengths, wherever they lie.

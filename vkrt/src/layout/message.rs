@@ -185,12 +185,3 @@ impl std::fmt::Debug for Mismatch {
         self.as_str().fmt(f)
     }
 }
-
-/// Turns a mismatch into a compile error at the constant that calls this.
-#[track_caller]
-pub const fn require<T: Copy>(result: Result<T, Mismatch>) -> T {
-    match result {
-        Ok(value) => value,
-        Err(mismatch) => panic!("{}", mismatch.as_str()),
-    }
-}

@@ -8,6 +8,7 @@
 mod binding;
 mod builtin;
 mod compare;
+mod constants;
 pub mod glsl;
 mod message;
 mod program;
@@ -18,8 +19,9 @@ mod vertex;
 mod wrappers;
 
 pub use binding::*;
-pub use compare::{Steps, check_packed, plan};
-pub use message::{Mismatch, require};
+pub use compare::plan;
+pub use constants::*;
+pub use message::Mismatch;
 pub use program::*;
 pub use resource::*;
 pub use size::*;

@@ -17,6 +17,8 @@ pub struct ProgramDesc {
     pub stages: List<StageDesc>,
     /// One entry per bound (set, binding), sorted by that pair. A binder names them by index.
     pub bindings: List<BindingDesc>,
+    /// The separate textures and samplers that the shader combines, as indexes into `bindings`.
+    pub pairs: List<[u32; 2]>,
     /// The union of the stages' push bytes, both ends multiples of 4; empty when there are none.
     pub push_bytes: std::ops::Range<u32>,
     /// The specialization constants that fields set, in the order that `specialize` gives them.

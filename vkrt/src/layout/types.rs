@@ -173,5 +173,5 @@ pub trait Spec: Copy {
     /// Which scalar it is.
     const SCALAR: Scalar;
     /// The value's bits, zero-extended.
-    fn bits(self) -> u64;
+    fn bits(&self) -> u64;
 }

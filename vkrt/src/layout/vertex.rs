@@ -9,7 +9,7 @@ use super::{AttributeDesc, Data, Form, Kind, Member, Mismatch, Scalar, Type};
     label = "has no attributes",
     note = "mark the struct `#[vertex]`"
 )]
-pub trait Vertex: Data {
+pub trait Vertex {
     /// Its fields, and the locations given to them.
     const LAYOUT: VertexLayout<'static>;
 }
@@ -79,18 +79,6 @@ pub const fn match_inputs(
         }
     }
     Ok(list.len)
-}
-
-/// The `N` attributes that feed `inputs`, or a compile error at the constant that calls this.
-#[track_caller]
-pub const fn attributes<const N: usize>(
-    buffers: [&VertexLayout<'_>; 2],
-    inputs: &[Input<'_>],
-) -> [AttributeDesc; N] {
-    let mut out = [AttributeDesc { location: 0, per_instance: false, format: 0, offset_bytes: 0 }; N];
-    let len = super::require(match_inputs(buffers, inputs, &mut out));
-    assert!(len == N, "an input takes one attribute for each of its vectors");
-    out
 }
 
 /// The buffer and the field that feed `input`: the one given its location, or else the one named like it.

@@ -1,0 +1,76 @@
+//! Spells the generated module.
+
+use super::layout::{Item, ItemField};
+use super::rust::{Rust, Scope};
+use crate::emit::number;
+use crate::parse::{Errors, Options, Supplied};
+use crate::structs::{self, Purpose};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::parse_quote;
+
+pub fn module(
+    items: &[Item],
+    module: &Ident,
+    owner: &Ident,
+    vis: &syn::Visibility,
+    options: &Options,
+    errors: &mut Errors,
+) -> TokenStream {
+    if items.is_empty() {
+        return TokenStream::new();
+    }
+    let scope = Scope { krate: &options.krate, module: None };
+    let items = items.iter().map(|item| structure(item, &scope, errors));
+    let outer_names = (!options.types.is_empty() || options.krate.leading_colon.is_none()).then(|| {
+        quote!(
+            use super::*;
+        )
+    });
+    let doc = format!(" The structs of `{}`'s shader.", owner.unraw());
+    quote!(#[doc = #doc] #vis mod #module { #outer_names #(#items)* })
+}
+
+fn structure(item: &Item, scope: &Scope<'_>, errors: &mut Errors) -> TokenStream {
+    let Item { ident, doc, purpose, packed, lead, fields } = item;
+    let mut pads = 0u32;
+    let mut padding = |len: TokenStream| {
+        let name = format_ident!("_pad{pads}");
+        pads += 1;
+        quote!(#[doc(hidden)] pub #name: [::core::primitive::u8; #len],)
+    };
+    let mut body = TokenStream::new();
+    if *lead > 0 {
+        let lead = number(*lead);
+        body.extend(padding(quote!(#lead)));
+    }
+    for ItemField { ident, name, doc, ty: rust, location, span: (room, filled) } in fields {
+        let ty = rust.tokens(scope);
+        let location = location.map(|location| quote!(, location = #location));
+        body.extend(quote!(#[doc = #doc] #[glsl(name = #name #location)] pub #ident: #ty,));
+        if matches!(rust, Rust::User(_)) && *purpose == Purpose::Data {
+            let room = *room as usize;
+            body.extend(padding(quote!(#room.saturating_sub(::core::mem::size_of::<#ty>()))));
+        } else if room > filled {
+            let len = number(room - filled);
+            body.extend(padding(quote!(#len)));
+        }
+    }
+
+    let krate = scope.reach(scope.krate);
+    let comparable = fields.iter().all(|field| field.ty.is_comparable());
+    let derives = comparable.then(|| quote!(#[derive(::core::fmt::Debug, ::core::cmp::PartialEq)]));
+    let (repr, default) = match purpose {
+        Purpose::Push => (comparable.then(|| quote!(#[derive(::core::clone::Clone)])), None),
+        _ => {
+            let zeroed = quote!(<Self as #krate::__private::Zeroable>::zeroed());
+            let default =
+                quote!(impl ::core::default::Default for #ident { fn default() -> Self { #zeroed } });
+            (packed.then(|| quote!(#[repr(C, packed)])), Some(default))
+        }
+    };
+    let input = parse_quote!(#[doc = #doc] #derives #repr pub struct #ident { #body });
+    let expanded = structs::expand(*purpose, &parse_quote!(#krate), input, Supplied::default(), errors);
+    quote!(#expanded #default)
+}

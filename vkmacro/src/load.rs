@@ -1,0 +1,129 @@
+//! Loads the shaders that an attribute names.
+
+use crate::Attribute;
+use crate::parse::{Errors, Options, Source};
+use proc_macro2::Span;
+use std::path::Path;
+use vkshader::link::Program;
+use vkshader::{Precompiled, Scalar, Shader, Stage, Type};
+
+/// What draws a fragment shader that has no vertex shader: one triangle that covers the viewport.
+const FULL_SCREEN: &str = "#version 450
+layout(location = 0) out vec2 uv;
+void main() {
+    uv = vec2(gl_VertexIndex & 2, (gl_VertexIndex & 1) * 2);
+    gl_Position = vec4(uv * 2.0 - 1.0, 0.0, 1.0);
+}
+";
+
+/// The stages of one kernel or raster.
+pub struct Loaded {
+    /// In pipeline order.
+    pub shaders: Vec<Shader>,
+    pub program: Program,
+}
+
+pub fn load(
+    attribute: Attribute,
+    name: &syn::Ident,
+    options: &Options,
+    errors: &mut Errors,
+) -> Option<Loaded> {
+    if options.sources.is_empty() {
+        let example =
+            if attribute == Attribute::Kernel { "\"blur.comp\"" } else { "\"cube.vert\", \"cube.frag\"" };
+        errors.at(Span::call_site(), format!("name the shader, as in `#[{}({example})]`", attribute.name()));
+        return None;
+    }
+    let mut stages = Vec::new();
+    for (index, source) in options.sources.iter().enumerate() {
+        let (span, stage) = (source.text.span(), stage_of(source, index, options.sources.len()));
+        let entry =
+            options.entries.iter().find(|(other, _)| Some(*other) == stage).map(|(_, entry)| entry.clone());
+        let compile = vkshader::Options {
+            stage,
+            entry: entry.or(options.compile.entry.clone()),
+            ..options.compile.clone()
+        };
+        let (text, label) =
+            (source.text.value(), format!("{name}.{}", stage.map_or("glsl", Stage::extension)));
+        let source = match source.inline {
+            true => vkshader::Source::Glsl { name: &label, text: &text },
+            false => vkshader::Source::File(Path::new(&text)),
+        };
+        match vkshader::load(source, &in_this_build(compile)) {
+            Ok(shader) if attribute == Attribute::Raster && shader.interface.stage == Stage::Compute => {
+                errors.at(span, "this is a compute shader; use `#[kernel]`");
+            }
+            Ok(shader) if shader.interface.pointers && options.pointers.is_none() => {
+                let message = "this shader uses buffer references, which can reach any memory\n\
+                               add `unsafe(pointers)` to the attribute to promise that it stays within live buffers";
+                errors.at(span, message);
+                stages.push((shader, span));
+            }
+            Ok(shader) => stages.push((shader, span)),
+            Err(error) => errors.at(span, error),
+        }
+    }
+    if stages.len() < options.sources.len() {
+        return None;
+    }
+    stages.sort_by_key(|(shader, _)| shader.interface.stage);
+    if let [(lone, span)] = &stages[..]
+        && suits_full_screen(lone)
+    {
+        let compile = in_this_build(vkshader::Options { stage: Some(Stage::Vertex), ..Default::default() });
+        let source = vkshader::Source::Glsl { name: "full_screen.vert", text: FULL_SCREEN };
+        let vertex = vkshader::load(source, &compile).map_err(|error| errors.at(*span, error)).ok()?;
+        stages.insert(0, (vertex, *span));
+    }
+
+    match Program::link(&stages.iter().map(|(shader, _)| &shader.interface).collect::<Vec<_>>()) {
+        Ok(program) => {
+            Some(Loaded { shaders: stages.into_iter().map(|(shader, _)| shader).collect(), program })
+        }
+        Err(error) => {
+            let guilty = stages.iter().rfind(|(shader, _)| shader.interface.stage == error.stage());
+            errors.at(guilty.map_or_else(Span::call_site, |&(_, span)| span), error);
+            None
+        }
+    }
+}
+
+/// The stage that the option's name or the file's tells, or else its place among `count` sources.
+/// `None` leaves it to the module or to a `#pragma shader_stage`.
+fn stage_of(source: &Source, index: usize, count: usize) -> Option<Stage> {
+    use Stage::*;
+    let text = source.text.value();
+    let named = if source.inline { None } else { Stage::from_path(Path::new(&text)) };
+    let tells_itself =
+        if source.inline { text.contains("shader_stage(") } else { count == 1 || text.ends_with(".spv") };
+    let order: &[Stage] = match count {
+        _ if tells_itself => &[],
+        ..=2 => &[Vertex, Fragment],
+        3 => &[Vertex, Geometry, Fragment],
+        4 => &[Vertex, TessellationControl, TessellationEvaluation, Fragment],
+        _ => &[Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment],
+    };
+    source.stage.or(named).or(order.get(index).copied())
+}
+
+fn suits_full_screen(shader: &Shader) -> bool {
+    let is_uv = |input: &vkshader::Varying| {
+        (input.location, input.component) == (0, 0) && input.ty == Type::Vector(Scalar::F32, 2)
+    };
+    shader.interface.stage == Stage::Fragment && shader.interface.inputs.iter().all(is_uv)
+}
+
+/// Adds where the crate being compiled keeps its files.
+fn in_this_build(options: vkshader::Options) -> vkshader::Options {
+    let asked = std::env::var_os("VKRT_PRECOMPILE").is_some_and(|value| !value.is_empty() && value != "0");
+    // Without the second test, the sources of dependencies would be written to.
+    let write = asked && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
+    vkshader::Options {
+        root: std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into(),
+        precompiled: if write { Precompiled::Write } else { Precompiled::Read },
+        cache_dir: Some(env!("OUT_DIR").into()),
+        ..options
+    }
+}
