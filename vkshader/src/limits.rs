@@ -9,7 +9,7 @@ pub const INCLUDE_DEPTH: usize = 64;
 /// Structs and arrays within one another.
 pub const TYPE_DEPTH: usize = 64;
 /// Operations within one another in an expression of specialization constants.
-pub const EXPRESSION_DEPTH: usize = 256;
+pub const EXPRESSION_DEPTH: usize = 64;
 /// Members, locations and expression steps in one interface, with a struct counted at each use.
 pub const INTERFACE_PARTS: usize = 250_000;
 /// Ids in one module, which is SPIR-V's own limit.
