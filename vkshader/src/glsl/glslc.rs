@@ -20,15 +20,18 @@ fn compile_in(folder: &Path, job: &Job<'_>, optimize: bool) -> Result<Option<Vec
         let path = folder.join(sources::unit_name(index));
         fs::write(&path, text).map_err(io_error("write", &path))?;
     }
+    let module = folder.join("out.spv");
     let output = Command::new("glslc")
         .current_dir(folder)
         .arg(format!("-fshader-stage={}", job.stage.extension()))
         .arg(format!("--target-env=vulkan{}", job.options.vulkan))
         .args(job.defines.iter().map(|(name, text)| format!("-D{name}={text}")))
-        .args([if optimize { "-O" } else { "-O0" }, "-w", &sources::unit_name(0), "-o", "-"])
+        .args([if optimize { "-O" } else { "-O0" }, "-w", &sources::unit_name(0), "-o", "out.spv"])
         .output();
     match output {
-        Ok(output) if output.status.success() => Ok(Some(output.stdout)),
+        Ok(output) if output.status.success() => {
+            fs::read(&module).map(Some).map_err(io_error("read", &module))
+        }
         Ok(output) if output.stderr.is_empty() => {
             Err(job.rejected(&format!("glslc ended with {}", output.status)))
         }

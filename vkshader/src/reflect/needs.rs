@@ -6,12 +6,14 @@ use crate::spirv::{Id, Instruction};
 use crate::{Error, Result, Scalar, Vulkan};
 
 /// Extensions that compilers emit for any target, and the `x` of the SPIR-V 1.x that each needs.
-const EXTENSION_VERSIONS: [(&str, u32); 8] = [
+const EXTENSION_VERSIONS: [(&str, u32); 10] = [
     ("SPV_KHR_vulkan_memory_model", 3),
     ("SPV_KHR_cooperative_matrix", 3),
     ("SPV_KHR_subgroup_uniform_control_flow", 3),
     ("SPV_KHR_workgroup_memory_explicit_layout", 4),
     ("SPV_KHR_ray_tracing", 4),
+    ("SPV_KHR_opacity_micromap", 4),
+    ("SPV_QCOM_image_processing", 4),
     ("SPV_EXT_mesh_shader", 4),
     ("SPV_NV_shader_invocation_reorder", 4),
     ("SPV_NV_cooperative_matrix2", 6),
