@@ -75,6 +75,12 @@ fn comments_may_come_before_an_es_version() {
 }
 
 #[test]
+fn a_missing_version_is_named() {
+    let error = vkshader::load(Source::Glsl { name: "a.comp", text: "" }, &Options::default()).unwrap_err();
+    assert_eq!(error.to_string(), "a.comp: there is no `#version` line; start with `#version 450`");
+}
+
+#[test]
 fn an_error_gives_the_file_the_line_and_its_text() {
     let root =
         root("errors", &[("shaders/a.comp", MAIN), ("shaders/size.glsl", "#pragma once\n\nint n = oops;\n")]);

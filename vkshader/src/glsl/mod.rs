@@ -54,6 +54,12 @@ impl<'a> Job<'a> {
 
     /// `None` when there is no compiler.
     pub fn compile(&self) -> Result<Option<Compiled>> {
+        // Without one, the compiler prints thousands of lines of its own built-ins before it fails.
+        let main = self.sources.main();
+        if !main.text.lines().any(|line| matches!(sources::directive(line), Some((_, "version", _)))) {
+            let message = "there is no `#version` line; start with `#version 450`";
+            return Err(Error::Glsl(vec![main.diagnostic(None, message.into())]));
+        }
         let Some(plain) = compiler::compile(self, false)? else { return Ok(None) };
         let optimized = if self.options.optimize { compiler::compile(self, true)? } else { None };
         Ok(Some(Compiled { plain, optimized }))

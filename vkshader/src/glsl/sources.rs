@@ -222,7 +222,7 @@ impl<'a> Gatherer<'a> {
 }
 
 /// What stands before a directive's `#`, its name, and the rest of its line.
-fn directive(line: &str) -> Option<(&str, &str, &str)> {
+pub(super) fn directive(line: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = line.split_once('#')?;
     let rest =
         (before.trim().is_empty() || before.trim_end().ends_with("*/")).then_some(rest.trim_start())?;
