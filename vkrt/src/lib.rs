@@ -1,6 +1,40 @@
-//! Typed Vulkan.
+//! Typed Vulkan: GLSL is compiled at build time and checked against plain Rust structs, so a
+//! misbinding is a compile error.
 
+// The attributes name this crate `vkrt`, and it uses them on its own shaders.
+extern crate self as vkrt;
+
+#[macro_use]
+mod macros;
+
+// Each layer imports only from those above it.
+mod error;
 #[doc(hidden)]
 pub mod layout;
 
+mod device;
+
+mod program;
+
+mod queue;
+
+mod resource;
+
+mod command;
+
+mod compute;
+
+pub use command::{
+    Bind, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
+};
+pub use compute::{Grid, Kernel};
+pub use device::{DeviceChoice, DeviceInfo, DeviceKind, Memory, MemoryReport};
+pub use error::{Error, Rejection, Result};
+pub use layout::{Data, Normalized, Padded, RowMajor, Value, Vertex};
+pub use queue::{Gpu, GpuBuilder, RawGpu};
+pub use resource::*;
+pub use vkmacro::*;
 pub use {ash, bytemuck, glam, half};
+
+#[doc(hidden)]
+pub mod __private;

@@ -1,0 +1,16 @@
+//! Recording commands, and binding a struct's fields for them.
+
+mod bind;
+mod binder;
+mod commands;
+mod readback;
+mod timestamp;
+mod transfer;
+
+pub use bind::{Bind, RawBinding, RawDescriptor};
+pub use binder::{Binder, Shader};
+pub use commands::{Commands, Recording, Submission};
+pub use readback::Readback;
+pub use timestamp::Timestamp;
+
+pub(crate) use binder::{bind_fields, explain_conflict, start_key};

@@ -1,0 +1,67 @@
+//! Reads that are recorded now and collected later.
+
+use super::Commands;
+use crate::device::Usage;
+use crate::error::{Error, Result};
+use crate::format::PlainFormat;
+use crate::shape::SingleSampled;
+use crate::{Buffer, Image, Mapped, Memory};
+use bytemuck::Pod;
+
+/// The contents that a buffer or an image had at one point of some commands. Each replay of a
+/// [`Recording`](crate::Recording) renews them.
+#[derive(Clone, Debug)]
+pub struct Readback<T>(Buffer<T>);
+
+impl Commands {
+    /// Copies the elements of `buffer`, as they are at this point, to the host. Nothing waits.
+    pub fn read<T: Pod, Header: Pod>(&mut self, buffer: &Buffer<T, Header>) -> Result<Readback<T>> {
+        let host = Buffer::undefined(&self.gpu, buffer.len(), Memory::Host)?;
+        self.copy(&buffer.elements(), &host)?;
+        Ok(Readback(host))
+    }
+
+    /// As [`read`](Self::read), for the first level of an image.
+    pub fn read_image<S: SingleSampled, P: PlainFormat>(
+        &mut self,
+        image: &Image<S, P>,
+    ) -> Result<Readback<P::Texel>> {
+        let host =
+            Buffer::undefined(&self.gpu, image.view.check_box([0; 3], image.view.size())?, Memory::Host)?;
+        self.copy_image_to_buffer(image, &host)?;
+        Ok(Readback(host))
+    }
+}
+
+/// The last submission that wrote a result.
+pub(super) fn producer(usage: &Usage) -> Result<u64> {
+    Some(usage.blocker(false)).filter(|&serial| serial > 0).ok_or(Error::NotSubmitted)
+}
+
+impl<T: Pod> Readback<T> {
+    /// Whether the contents have arrived. It never blocks.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub fn is_done(&self) -> Result<bool> {
+        producer(&self.0.bytes.buffer.usage).map_or(Ok(false), |serial| self.0.gpu().timeline().poll(serial))
+    }
+
+    /// Waits for the contents, and copies them to a new vector.
+    ///
+    /// # Errors
+    /// [`Error::NotSubmitted`] before its commands are submitted.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        producer(&self.0.bytes.buffer.usage)?;
+        self.0.to_vec()
+    }
+
+    /// Waits for the contents, and lends them in place.
+    ///
+    /// # Errors
+    /// As [`to_vec`](Self::to_vec).
+    pub fn map(&self) -> Result<Mapped<'_, T>> {
+        producer(&self.0.bytes.buffer.usage)?;
+        self.0.map()
+    }
+}

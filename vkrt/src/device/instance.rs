@@ -1,0 +1,125 @@
+//! The loader and the instance.
+
+use super::validation::{self, Listener, Messenger};
+use crate::error::{Error, Result};
+use ash::{ext, khr, vk};
+use std::ffi::{CStr, CString};
+use std::sync::{Arc, OnceLock};
+
+/// The newest Vulkan whose rules this crate follows.
+const NEWEST_API: u32 = vk::API_VERSION_1_3;
+
+#[derive(Clone, Default)]
+pub(crate) struct InstanceDesc {
+    pub loader: Option<ash::Entry>,
+    pub extensions: Vec<String>,
+    pub validation: bool,
+    pub listener: Option<Listener>,
+}
+
+pub(crate) struct Instance {
+    pub entry: ash::Entry,
+    pub raw: ash::Instance,
+    pub api_version: u32,
+    messenger: Option<Messenger>,
+}
+
+/// Never unloaded: drivers leave threads and exit handlers behind in their code.
+fn system_loader() -> Result<ash::Entry> {
+    static LOADER: OnceLock<Result<ash::Entry, String>> = OnceLock::new();
+    // SAFETY: the system's Vulkan loader is trusted like any linked library.
+    let loaded = LOADER.get_or_init(|| unsafe { ash::Entry::load() }.map_err(|e| e.to_string()));
+    loaded.clone().map_err(|cause| Error::NoLoader { cause })
+}
+
+pub(super) fn extension_names(properties: Vec<vk::ExtensionProperties>) -> Vec<CString> {
+    properties.iter().filter_map(|p| p.extension_name_as_c_str().ok().map(CStr::to_owned)).collect()
+}
+
+pub(super) fn find_name<'a>(names: &'a [CString], name: &str) -> Option<&'a CStr> {
+    names.iter().map(CString::as_c_str).find(|n| n.to_bytes() == name.as_bytes())
+}
+
+fn offered_extensions(entry: &ash::Entry, layer: Option<&CStr>) -> Result<Vec<CString>> {
+    // SAFETY: a query with no preconditions.
+    match unsafe { entry.enumerate_instance_extension_properties(layer) } {
+        Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => {
+            Err(Error::missing(validation::LAYER.to_string_lossy(), "validation"))
+        }
+        other => {
+            other.map(extension_names).map_err(|e| Error::vulkan("vkEnumerateInstanceExtensionProperties", e))
+        }
+    }
+}
+
+impl Instance {
+    pub fn new(desc: &InstanceDesc) -> Result<Arc<Self>> {
+        let entry = desc.loader.clone().map_or_else(system_loader, Ok)?;
+        // SAFETY: a query with no preconditions.
+        let version = unsafe { entry.try_enumerate_instance_version() };
+        let Some(version) = version.map_err(|e| Error::vulkan("vkEnumerateInstanceVersion", e))? else {
+            return Err(Error::missing("a Vulkan 1.1 loader", "vkrt"));
+        };
+        let api_version = version.min(NEWEST_API);
+
+        let mut offered = offered_extensions(&entry, None)?;
+        if desc.validation {
+            offered.extend(offered_extensions(&entry, Some(validation::LAYER))?);
+        }
+        let offers = |name: &CStr| offered.iter().any(|n| n.as_c_str() == name);
+        let mut extensions = Vec::new();
+        for name in &desc.extensions {
+            extensions.push(find_name(&offered, name).ok_or_else(|| Error::missing(name, "the program"))?);
+        }
+        let mut flags = vk::InstanceCreateFlags::empty();
+        if offers(khr::portability_enumeration::NAME) {
+            extensions.push(khr::portability_enumeration::NAME);
+            flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+        }
+
+        let application = vk::ApplicationInfo::default().engine_name(c"vkrt").api_version(api_version);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application).flags(flags);
+        let layers = [validation::LAYER.as_ptr()];
+        let settings = validation::synchronisation_settings();
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        let mut features = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        if desc.validation {
+            info = info.enabled_layer_names(&layers);
+            extensions.push(ext::debug_utils::NAME);
+            // Layers from before 2024 know only the second way to turn synchronisation checks on.
+            if offers(ext::layer_settings::NAME) {
+                extensions.push(ext::layer_settings::NAME);
+                info = info.push_next(&mut settings);
+            } else {
+                extensions.push(ext::validation_features::NAME);
+                info = info.push_next(&mut features);
+            }
+        }
+        extensions.sort();
+        extensions.dedup();
+        let pointers: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        // SAFETY: every name is offered, and all that `info` points to outlives the call.
+        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&pointers), None) } {
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDevice { rejected: vec![] }),
+            other => other.map_err(|e| Error::vulkan("vkCreateInstance", e))?,
+        };
+        let mut instance = Self { entry, raw, api_version, messenger: None };
+        if desc.validation {
+            instance.messenger = Some(Messenger::new(&instance.entry, &instance.raw, desc.listener.clone())?);
+        }
+        Ok(Arc::new(instance))
+    }
+
+    pub fn validates(&self) -> bool {
+        self.messenger.is_some()
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        self.messenger = None;
+        // SAFETY: every child object holds this instance alive, so none is left.
+        unsafe { self.raw.destroy_instance(None) };
+    }
+}

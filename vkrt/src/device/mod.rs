@@ -1,0 +1,23 @@
+//! The instance, the choice of a device, and the objects that live directly on it.
+
+mod capabilities;
+mod features;
+mod info;
+mod instance;
+mod logical;
+mod memory;
+mod owned;
+mod select;
+mod tracked;
+mod validation;
+
+pub use info::{DeviceInfo, DeviceKind};
+pub use memory::{Memory, MemoryReport};
+pub use select::DeviceChoice;
+
+pub(crate) use instance::{Instance, InstanceDesc};
+pub(crate) use logical::Device;
+pub(crate) use memory::{Allocation, RawBuffer};
+pub(crate) use owned::Owned;
+pub(crate) use select::{Requirements, choose};
+pub(crate) use tracked::{Tracked, Usage};

@@ -1,0 +1,42 @@
+//! The pipelines, render passes and samplers that one device has made.
+
+use super::{PassKey, Pipeline};
+use crate::device::{Device, Owned};
+use crate::error::Result;
+use ash::vk;
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, OnceLock};
+
+/// A sampler, and its owner.
+type KeptSampler = (vk::Sampler, Arc<dyn Send + Sync>);
+
+#[derive(Default)]
+pub(crate) struct Store {
+    /// The samplers of images that are bound without one, by whether they blend, then compare.
+    pub default_samplers: [[OnceLock<KeptSampler>; 2]; 2],
+    pipelines: Mutex<HashMap<Box<[u64]>, Arc<Pipeline>>>,
+    render_passes: Mutex<HashMap<PassKey, Owned<vk::RenderPass>>>,
+}
+
+impl Store {
+    pub fn pipeline(&self, key: &[u64], create: impl FnOnce() -> Result<Pipeline>) -> Result<Arc<Pipeline>> {
+        if let Some(pipeline) = self.pipelines.lock().get(key) {
+            return Ok(pipeline.clone());
+        }
+        // Compiling is slow, so other threads go on meanwhile; the first to finish wins.
+        let pipeline = Arc::new(create()?);
+        let mut pipelines = self.pipelines.lock();
+        pipelines.retain(|_, pipeline| !pipeline.orphaned());
+        Ok(pipelines.entry(key.into()).or_insert(pipeline).clone())
+    }
+
+    /// The handle lives as long as the store.
+    pub fn render_pass(&self, device: &Arc<Device>, key: &PassKey) -> Result<vk::RenderPass> {
+        Ok(match self.render_passes.lock().entry(*key) {
+            Entry::Occupied(entry) => entry.get().raw,
+            Entry::Vacant(entry) => entry.insert(key.create(device)?).raw,
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Reading, writing and filling a range of bytes, by whichever way is fastest for its memory.
+
+use super::Bytes;
+use crate::error::Result;
+use crate::queue::{Encoder, Gpu, Op, Piece, Region, Scope};
+use ash::vk;
+use std::ptr::NonNull;
+
+/// The most that is copied while the queue is locked.
+const DIRECT_STEP_BYTES: usize = 16 << 20;
+/// The most of a pattern that a fill uploads before it starts doubling it.
+const FILL_SEED_BYTES: usize = 16 << 10;
+
+impl Bytes {
+    pub fn write(&self, start: usize, data: &[u8]) -> Result<()> {
+        let done = self.access_directly(start, data.len(), true, |at, mut mapped| {
+            // SAFETY: neither the GPU nor a mapping uses the buffer, and the queue is locked.
+            unsafe { mapped.as_mut() }.copy_from_slice(&data[at..][..mapped.len()]);
+        })?;
+        if done == data.len() {
+            return Ok(());
+        }
+        self.gpu.upload(&data[done..], 1, |batch, piece| self.copy_piece(batch, start + done, piece, true))
+    }
+
+    pub fn read(&self, start: usize, out: &mut [u8]) -> Result<()> {
+        let (timeline, mut done) = (self.gpu.timeline(), 0);
+        if self.buffer.cached() && !out.is_empty() {
+            let written = timeline.lock()?.blocker(&self.buffer.usage, false);
+            timeline.wait(written)?;
+            done = self.access_directly(start, out.len(), false, |at, mapped| {
+                // SAFETY: neither the GPU nor a mapping writes the buffer, and the queue is locked.
+                out[at..][..mapped.len()].copy_from_slice(unsafe { mapped.as_ref() });
+            })?;
+        }
+        let (start, out) = (start + done, &mut out[done..]);
+        match out.len() {
+            0 => Ok(()),
+            1..=Gpu::SMALL_READ_BYTES => timeline.read_small(&self.buffer, self.offset + start as u64, out),
+            _ => self.gpu.download(out, 1, |batch, piece| self.copy_piece(batch, start, piece, false)),
+        }
+    }
+
+    /// Gives `copy` the mapped bytes step by step, for as long as the GPU has no claim on them.
+    /// Returns how many it gave.
+    fn access_directly(
+        &self,
+        start: usize,
+        len: usize,
+        write: bool,
+        mut copy: impl FnMut(usize, NonNull<[u8]>),
+    ) -> Result<usize> {
+        let (timeline, mut done) = (self.gpu.timeline(), 0);
+        while done < len && self.buffer.mapped().is_some() {
+            let mut queue = timeline.lock()?;
+            self.buffer.usage.check_unmapped(write)?;
+            let blocker = queue.blocker(&self.buffer.usage, write);
+            if !timeline.reached(blocker) {
+                queue.retire()?;
+            }
+            if !timeline.reached(blocker) {
+                break;
+            }
+            let step = DIRECT_STEP_BYTES.min(len - done);
+            copy(done, self.buffer.host_bytes(self.offset + (start + done) as u64, step));
+            done += step;
+        }
+        Ok(done)
+    }
+
+    /// Records the copy of one piece of a transfer that begins `start` bytes in.
+    pub fn copy_piece(&self, encoder: &mut Encoder, start: usize, piece: Piece, write: bool) -> Result<()> {
+        assert!(start + piece.bytes.end <= self.len, "a transfer lies within its buffer");
+        let (offset, size) = (self.offset + (start + piece.bytes.start) as u64, piece.bytes.len() as u64);
+        encoder.access(&self.buffer, Region::bytes(offset, size), write, "the buffer", 1)?;
+        encoder.commit(Scope::Transfer, false)?;
+        let (ours, staging) = ((self.buffer.raw(), offset), (piece.buffer, piece.offset_bytes));
+        let (from, to) = if write { (staging, ours) } else { (ours, staging) };
+        if size > 0 {
+            // SAFETY: both ranges are held and within their buffers.
+            unsafe {
+                encoder.emit(Op::CopyBuffer(
+                    from.0,
+                    to.0,
+                    vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size },
+                ))
+            };
+        }
+        Ok(())
+    }
+
+    /// Records filling the range with repeats of `pattern`, whose length divides the range's.
+    pub fn fill(&self, encoder: &mut Encoder, pattern: &[u8]) -> Result<()> {
+        let word: [u8; 4] = std::array::from_fn(|i| pattern[i % pattern.len()]);
+        let repeats_by_word = (0..pattern.len() * 4).all(|i| pattern[i % pattern.len()] == word[i % 4]);
+        if repeats_by_word && self.len > 0 && (self.offset | self.len as u64).is_multiple_of(4) {
+            encoder.begin_write(&self.buffer, self.region())?;
+            let (buffer, word) = (self.buffer.raw(), u32::from_ne_bytes(word));
+            // SAFETY: the range is held, within its buffer and aligned.
+            unsafe { encoder.emit(Op::Fill { buffer, offset: self.offset, size: self.len as u64, word }) };
+            return Ok(());
+        }
+        let seed = pattern.repeat(self.len.min(FILL_SEED_BYTES).div_ceil(pattern.len()));
+        encoder.upload(&seed, |encoder, piece| self.copy_piece(encoder, 0, piece, true))?;
+        let mut filled = seed.len();
+        while filled < self.len {
+            let size = filled.min(self.len - filled);
+            encoder.copy_buffer(
+                (&self.buffer, self.offset),
+                (&self.buffer, self.offset + filled as u64),
+                size as u64,
+            )?;
+            filled += size;
+        }
+        Ok(())
+    }
+}
