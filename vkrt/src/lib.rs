@@ -23,6 +23,7 @@ mod resource;
 mod command;
 
 mod compute;
+mod raster;
 
 pub use command::{
     Bind, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
@@ -32,6 +33,7 @@ pub use device::{DeviceChoice, DeviceInfo, DeviceKind, Memory, MemoryReport};
 pub use error::{Error, Rejection, Result};
 pub use layout::{Data, Normalized, Padded, RowMajor, Value, Vertex};
 pub use queue::{Gpu, GpuBuilder, RawGpu};
+pub use raster::*;
 pub use resource::*;
 pub use vkmacro::*;
 pub use {ash, bytemuck, glam, half};

@@ -36,7 +36,7 @@ pub struct Commands {
 #[must_use = "a recording does nothing until it is submitted"]
 pub struct Recording {
     /// Taken only on drop.
-    encoder: Option<Arc<Box<Encoder>>>,
+    encoder: Option<Arc<Encoder>>,
     gpu: Gpu,
 }
 
@@ -121,7 +121,7 @@ impl Commands {
     /// # Errors
     /// If memory runs out.
     pub fn finish(mut self) -> Result<Recording> {
-        Ok(Recording { encoder: Some(Arc::new(self.end()?)), gpu: self.gpu.clone() })
+        Ok(Recording { encoder: Some(self.end()?.into()), gpu: self.gpu.clone() })
     }
 }
 

@@ -5,9 +5,9 @@ mod render_pass;
 mod signature;
 mod store;
 
-pub(crate) use pipeline::{Pipeline, Stages};
+pub(crate) use pipeline::Pipeline;
 pub(crate) use render_pass::{AttachmentKey, MAX_COLORS, PassKey};
-pub(crate) use signature::{Signature, Slot};
+pub(crate) use signature::Slot;
 pub(crate) use store::Store;
 
 use crate::device::DeviceInfo;

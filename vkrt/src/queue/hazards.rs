@@ -222,6 +222,11 @@ impl Hazards {
         self.staged.push(Staged { entry, label, region, write });
     }
 
+    #[inline]
+    pub fn has_staged(&self) -> bool {
+        !self.staged.is_empty() || self.staged_wild
+    }
+
     /// Fails if the staged command writes memory that it also uses otherwise.
     #[inline]
     pub fn check_overlap(&mut self) -> Result<(), Conflict> {

@@ -36,7 +36,7 @@ pub(crate) enum Flush {
 /// A user's finished command buffer.
 pub(crate) enum Work {
     Once(Box<Encoder>),
-    Replay(Arc<Box<Encoder>>),
+    Replay(Arc<Encoder>),
 }
 
 impl std::ops::Deref for Work {
@@ -170,7 +170,7 @@ impl Timeline {
     pub fn recycle(&self, work: Work) {
         let encoder = match work {
             Work::Once(encoder) => Some(encoder),
-            Work::Replay(shared) => Arc::into_inner(shared),
+            Work::Replay(shared) => Arc::into_inner(shared).map(Box::new),
         };
         if let Some(mut encoder) = encoder {
             encoder.recycle();

@@ -30,7 +30,10 @@ pub trait PlainFormat: Format {
 }
 
 /// A format for colours and other data: any but depth.
-pub trait ColorFormat: PlainFormat {}
+pub trait ColorFormat: PlainFormat {
+    /// One channel as a shader sees it: `f32`, `u32` or `i32`.
+    type Channel: Copy + Default + Into<f64>;
+}
 
 /// A format for a pass's depth target.
 pub trait DepthFormat: Format {}
@@ -57,6 +60,9 @@ macro_rules! format_type {
 }
 
 macro_rules! colors {
+    (@channel Float) => { f32 };
+    (@channel Uint) => { u32 };
+    (@channel Sint) => { i32 };
     (@glsl) => { None };
     (@glsl $glsl:literal) => { Some($glsl) };
     ($($name:ident: $raw:ident, $texel:ty, $numeric:ident $(, $glsl:literal)?;)*) => {$(
@@ -64,7 +70,9 @@ macro_rules! colors {
             #[doc = concat!("`VK_FORMAT_", stringify!($raw), "`, as `", stringify!($texel), "`", $("; GLSL's `", $glsl, "`",)? ".")]
             $name, [vk::Format::$raw], $numeric, colors!(@glsl $($glsl)?), false, $texel
         }
-        impl ColorFormat for $name {}
+        impl ColorFormat for $name {
+            type Channel = colors!(@channel $numeric);
+        }
     )*};
 }
 

@@ -191,13 +191,12 @@ impl Sampler {
             .compare_enable(desc.compare.is_some())
             .compare_op(desc.compare.unwrap_or_default().raw());
         let live = device.live_samplers.fetch_add(1, Relaxed) + 1;
-        let handle =
-            check_limit("maxSamplerAllocationCount", live, device.info.limits.max_sampler_allocation_count)
-                // SAFETY: the settings and the count were checked against the device.
-                .and_then(|()| {
-                    device.own("vkCreateSampler", unsafe { device.raw.create_sampler(&info, None) })
-                })
-                .inspect_err(|_| _ = device.live_samplers.fetch_sub(1, Relaxed))?;
+        let create = || {
+            check_limit("maxSamplerAllocationCount", live, device.info.limits.max_sampler_allocation_count)?;
+            // SAFETY: the settings and the count were checked against the device.
+            device.own("vkCreateSampler", unsafe { device.raw.create_sampler(&info, None) })
+        };
+        let handle = create().inspect_err(|_| _ = device.live_samplers.fetch_sub(1, Relaxed))?;
         let blends = [desc.magnify, desc.minify, desc.mip].contains(&Filter::Linear);
         Ok(Self(Tracked::new(device, RawSampler { handle, desc: *desc, blends })))
     }
