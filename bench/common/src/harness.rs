@@ -109,7 +109,7 @@ impl Bench {
         let mut samples: Vec<f64> = samples.into_iter().collect();
         samples.sort_by(f64::total_cmp);
         let median = samples[samples.len() / 2];
-        let decimals = (2.0 - median.log10().floor()).clamp(0.0, 6.0) as usize;
+        let decimals = if median > 0.0 { (2.0 - median.log10().floor()).max(0.0) as usize } else { 0 };
         println!("{figure} {} {median:.decimals$} {unit}", self.subject);
     }
 
