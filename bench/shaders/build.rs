@@ -11,6 +11,7 @@ const MODULES: &[(&str, &str, &[&str])] = &[
     ("uniform", "uniform.comp", &[]),
     ("spec", "spec.comp", &["-DFACTOR=1"]),
     ("textures", "textures.comp", &[]),
+    ("blur", "../../shaders/blur.comp", &[]),
     ("cube_pushed", "cube.vert", &[]),
     ("cube_instanced", "cube.vert", &["-DINSTANCED"]),
     ("cube_color", "cube.frag", &[]),

@@ -6,7 +6,7 @@ use crate::{Bench, SubmitTiming, Unit};
 /// The floats in a buffer whose dispatch is all overhead.
 pub const TINY_LEN: usize = 256;
 /// Batches over many buffers read the first so many, and write as many after them.
-pub const SOURCES: usize = 512;
+const SOURCES: usize = 512;
 /// Every kernel's workgroup size. An invocation handles four floats.
 pub const LOCAL_SIZE: u32 = 256;
 
@@ -22,10 +22,10 @@ pub struct Op {
 }
 
 impl Op {
-    /// The buffers that [`Kind::Sum`] reads, counted from 0.
+    /// The buffer at a binding of [`Kind::Sum`]: `y`, then the inputs.
     #[inline]
-    pub fn input(&self, index: usize) -> usize {
-        (self.x + index * 17) % SOURCES
+    pub fn buffer_at(&self, binding: usize) -> usize {
+        if binding == 0 { self.y } else { (self.x + binding * 17) % SOURCES }
     }
 
     /// The block of [`Kind::Uniform`]: four vectors that add up to `a`.
@@ -230,7 +230,7 @@ impl Batch {
             match self.kind {
                 Kind::Sum(inputs) => {
                     add_scaled(&mut y, a, &[1.0; TINY_LEN]);
-                    (0..inputs).for_each(|index| add_scaled(&mut y, a, &model[op.input(index)]));
+                    (1..=inputs).for_each(|binding| add_scaled(&mut y, a, &model[op.buffer_at(binding)]));
                 }
                 Kind::Textures => add_scaled(&mut y, a, &[texel(op.x); TINY_LEN]),
                 _ => add_scaled(&mut y, a, &model[op.x]),

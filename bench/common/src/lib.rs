@@ -17,6 +17,7 @@
 #![warn(missing_docs)]
 
 pub mod batch;
+pub mod blur;
 pub mod create;
 pub mod cubes;
 mod harness;

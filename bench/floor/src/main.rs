@@ -17,7 +17,7 @@ mod workloads;
 
 use common::batch::Batch;
 use vulkan::Gpu;
-use workloads::{batch, create, cubes, images, overlap, passes, roundtrip, small, threads, transfer};
+use workloads::{batch, blur, create, cubes, images, overlap, passes, roundtrip, small, threads, transfer};
 
 fn main() {
     // SAFETY: each workload waits for all that it submits, and they run one after another.
@@ -40,6 +40,7 @@ fn main() {
                 ("dispatch", |bench, gpu| batch::dispatch(bench, gpu)),
                 ("threads", |bench, gpu| threads::run(bench, gpu)),
                 ("overlap", |bench, gpu| overlap::run(bench, gpu)),
+                ("blur", |bench, gpu| blur::run(bench, gpu)),
                 ("passes", |bench, gpu| passes::run(bench, gpu)),
             ],
         );

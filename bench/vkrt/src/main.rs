@@ -7,7 +7,7 @@ mod workloads;
 
 use common::batch::Batch;
 use vkrt::Gpu;
-use workloads::{batch, create, cubes, images, overlap, passes, roundtrip, small, threads, transfer};
+use workloads::{batch, blur, create, cubes, images, overlap, passes, roundtrip, small, threads, transfer};
 
 fn open() -> (Gpu, String) {
     let gpu = Gpu::new().unwrap();
@@ -33,6 +33,7 @@ fn main() {
             ("dispatch", batch::dispatch),
             ("threads", threads::run),
             ("overlap", overlap::run),
+            ("blur", blur::run),
             ("passes", passes::run),
         ],
     );

@@ -63,6 +63,16 @@ pub struct Textures<'a> {
     pub x: u32,
 }
 
+#[kernel("../../shaders/blur.comp")]
+pub struct Blur {
+    pub src: Image2D,
+    pub dst: Buffer<f32>,
+    #[push]
+    pub radius: i32,
+    #[push]
+    pub weights: Vec3,
+}
+
 #[vertex]
 pub struct Corner {
     pub pos: Vec3,

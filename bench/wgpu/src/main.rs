@@ -1,5 +1,4 @@
 //! The workloads on wgpu, with no validation flags and with its native-only features where they help.
-#![forbid(unsafe_code)]
 
 mod compute;
 mod gpu;
@@ -8,7 +7,7 @@ mod raster;
 mod workloads;
 
 use common::batch::Batch;
-use workloads::{batch, create, cubes, images, overlap, passes, roundtrip, small, threads, transfer};
+use workloads::{batch, blur, create, cubes, images, overlap, passes, roundtrip, small, threads, transfer};
 
 fn main() {
     common::run_subject(
@@ -28,6 +27,7 @@ fn main() {
             ("dispatch", batch::dispatch),
             ("threads", threads::run),
             ("overlap", overlap::run),
+            ("blur", blur::run),
             ("passes", passes::run),
         ],
     );

@@ -140,8 +140,7 @@ unsafe fn sum<const BINDINGS: usize>(bench: &Bench, gpu: &Gpu, operands: &Operan
     let kernel = Kernel::new(gpu, spirv, &[&Descriptors::pushed(gpu, &[STORAGE; BINDINGS])], 4);
     let pipeline = kernel.pipeline(None);
     let bind = |cmd, _, op: &Op| {
-        let buffer =
-            |binding| whole(operands.buffers.raw[if binding == 0 { op.y } else { op.input(binding - 1) }]);
+        let buffer = |binding| whole(operands.buffers.raw[op.buffer_at(binding)]);
         kernel.push_buffers(cmd, &std::array::from_fn::<_, BINDINGS, _>(buffer));
         kernel.push_constants(cmd, op.a);
     };

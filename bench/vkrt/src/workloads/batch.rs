@@ -87,11 +87,11 @@ pub fn run(bench: &Bench, gpu: &Gpu, batch: &Batch) {
         Kind::Saxpy | Kind::Rebind | Kind::Pooled => operands.run(bench, |cmd, op| cmd.dispatch(&operands.saxpy(op), size)),
         Kind::Sum(0) => operands.run(bench, |cmd, op| cmd.dispatch(&Sum0 { y: &buffers[op.y], a: op.a }, size)),
         Kind::Sum(7) => operands.run(bench, |cmd, op| {
-            let sum = seq!(N in 1..=7 { Sum7 { y: &buffers[op.y], #(x~N: &buffers[op.input(N - 1)],)* a: op.a } });
+            let sum = seq!(N in 1..=7 { Sum7 { y: &buffers[op.y], #(x~N: &buffers[op.buffer_at(N)],)* a: op.a } });
             cmd.dispatch(&sum, size)
         }),
         Kind::Sum(_) => operands.run(bench, |cmd, op| {
-            let sum = seq!(N in 1..=29 { Sum29 { y: &buffers[op.y], #(x~N: &buffers[op.input(N - 1)],)* a: op.a } });
+            let sum = seq!(N in 1..=29 { Sum29 { y: &buffers[op.y], #(x~N: &buffers[op.buffer_at(N)],)* a: op.a } });
             cmd.dispatch(&sum, size)
         }),
         Kind::Uniform => operands.run(bench, |cmd, op| {

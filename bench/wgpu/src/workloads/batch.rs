@@ -111,7 +111,7 @@ fn sum<const BINDINGS: usize>(bench: &Bench, gpu: &Gpu, operands: &Operands) {
     let kernel = Kernel::new(gpu, &wgsl, BINDINGS as u32, Extras { immediate_size: 4, ..Default::default() });
     let pipeline = kernel.pipeline(&[]);
     let bind = |pass: &mut ComputePass, _, op: &Op| {
-        let buffer = |binding| &operands.buffers[if binding == 0 { op.y } else { op.input(binding - 1) }];
+        let buffer = |binding| &operands.buffers[op.buffer_at(binding)];
         pass.set_bind_group(0, &kernel.bind::<BINDINGS>(std::array::from_fn(buffer)), &[]);
         pass.set_immediates(0, &op.a.to_ne_bytes());
     };

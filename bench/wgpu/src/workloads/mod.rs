@@ -1,6 +1,7 @@
 //! A file for each file of workloads in `common`.
 
 pub mod batch;
+pub mod blur;
 pub mod create;
 pub mod cubes;
 pub mod images;
