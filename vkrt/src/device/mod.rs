@@ -1,6 +1,7 @@
 //! The instance, the choice of a device, and the objects that live directly on it.
 
 mod capabilities;
+mod feature_table;
 mod features;
 mod info;
 mod instance;
