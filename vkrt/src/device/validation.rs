@@ -8,6 +8,10 @@ use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFla
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// Layers up to at least 1.3.239 give this performance tip at every copy of an image in the `GENERAL`
+/// layout, which is valid and is vkrt's choice. The same id as an error is still reported.
+const ADVICE_AGAINST_GENERAL: &CStr = c"UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout";
+
 pub(crate) type Listener = Arc<dyn Fn(log::Level, &str) + Send + Sync>;
 
 pub(super) fn synchronisation_settings() -> [vk::LayerSettingEXT<'static>; 2] {
@@ -55,12 +59,21 @@ impl Drop for Messenger {
 
 unsafe extern "system" fn report(
     severity: Severity,
-    _: Kind,
+    kind: Kind,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     listener: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the pointer that `Messenger::new` gave it.
-    let (message, listener) = unsafe { ((*data).message_as_c_str(), &*listener.cast::<Option<Listener>>()) };
+    let (id, message, listener) = unsafe {
+        (
+            (*data).message_id_name_as_c_str(),
+            (*data).message_as_c_str(),
+            &*listener.cast::<Option<Listener>>(),
+        )
+    };
+    if kind == Kind::PERFORMANCE && id == Some(ADVICE_AGAINST_GENERAL) {
+        return vk::FALSE;
+    }
     let message = message.unwrap_or_default().to_string_lossy();
     let level = if severity.contains(Severity::ERROR) { log::Level::Error } else { log::Level::Warn };
     log::log!(target: "vkrt::validation", level, "{message}");
