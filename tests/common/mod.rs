@@ -2,21 +2,37 @@
 
 #![allow(dead_code, reason = "each test file uses its own part of this")]
 
+pub mod shim;
+
+use shim::{Disguise, Shim};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use vkrt::{Gpu, GpuBuilder, Result};
 
 /// Runs `test`, and fails on an error, on any validation message, or if the device outlives it.
 ///
 /// `VKRT_TEST_WITHOUT` names device extensions to do without, separated by commas.
+/// `VKRT_TEST_DEVICE` is `discrete` or `minimum`, to run on that [`Disguise`].
 #[track_caller]
 pub fn with_gpu(test: impl FnOnce(&Gpu) -> Result<()>) {
     with_gpu_from(builder(), test);
 }
 
+/// As [`with_gpu`], through a shim that the test can steer.
+#[track_caller]
+pub fn with_shim(disguise: Disguise, test: impl FnOnce(&Gpu, &Shim) -> Result<()>) {
+    let shim = Shim::new(disguise);
+    with_gpu_from(shim.builder(), |gpu| test(gpu, &shim));
+    assert_eq!(shim.live_objects(), [].into(), "objects were leaked");
+}
+
 /// The builder that [`with_gpu`] uses.
 pub fn builder() -> GpuBuilder {
     let hidden = std::env::var("VKRT_TEST_WITHOUT").unwrap_or_default();
-    hidden.split(',').fold(Gpu::builder(), GpuBuilder::without_extension)
+    let disguise = Disguise::from_environment();
+    let builder =
+        if disguise == Disguise::default() { Gpu::builder() } else { Shim::new(disguise).builder() };
+    hidden.split(',').fold(builder, GpuBuilder::without_extension)
 }
 
 /// As [`with_gpu`], on a device that `builder` opens.
@@ -30,13 +46,36 @@ pub fn with_gpu_from(builder: GpuBuilder, test: impl FnOnce(&Gpu) -> Result<()>)
 pub fn validated(builder: GpuBuilder, test: impl FnOnce(GpuBuilder) -> Result<()>) {
     let messages = Arc::new(Mutex::new(0));
     let heard = messages.clone();
-    let result = test(builder.validation(true).on_validation_message(move |_, message| {
+    let builder = builder.validation(true).on_validation_message(move |_, message| {
         eprintln!("{message}\n");
         *heard.lock().unwrap() += 1;
-    }));
+    });
+    let result = match need_beyond_minimum() {
+        Some(need) => expect_refusal(need, || test(builder)),
+        None => test(builder),
+    };
     assert_eq!(*messages.lock().unwrap(), 0, "the validation layer had something to say");
     result.unwrap();
     assert_eq!(Arc::strong_count(&messages), 1, "something keeps the instance alive");
+}
+
+/// What `beyond_minimum.txt` says that this test needs, if it runs on the minimum device.
+fn need_beyond_minimum() -> Option<&'static str> {
+    let name = format!("{}::{}", env!("CARGO_CRATE_NAME"), std::thread::current().name()?);
+    let mut listed = include_str!("beyond_minimum.txt").lines().filter_map(|line| line.split_once(' '));
+    let (_, need) = listed.find(|(test, _)| *test == name)?;
+    Disguise::from_environment().minimum.then_some(need.trim())
+}
+
+/// Lets `test` stop at an error or a panic that names `need`, and at no other.
+fn expect_refusal(need: &str, test: impl FnOnce() -> Result<()>) -> Result<()> {
+    let refusal = match catch_unwind(AssertUnwindSafe(test)) {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => panic.downcast::<String>().map(|message| *message).unwrap_or_default(),
+    };
+    assert!(refusal.contains(need), "expected a refusal that names {need}, not: {refusal}");
+    Ok(())
 }
 
 /// Runs `test` with push descriptors, where the device has them, and again with pooled sets.
