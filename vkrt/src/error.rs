@@ -67,6 +67,14 @@ pub enum Error {
     /// A file could not be read, understood or written.
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
+    /// A scene refused an edit or a query.
+    #[cfg(feature = "scene")]
+    #[error(transparent)]
+    Scene(#[from] crate::scene::SceneError),
+    /// A glTF model could not be loaded.
+    #[cfg(feature = "gltf")]
+    #[error(transparent)]
+    Gltf(#[from] crate::scene::GltfError),
 }
 
 /// Prints the message, since this is what `fn main() -> vkrt::Result<()>` shows.

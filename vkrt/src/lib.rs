@@ -25,6 +25,9 @@ mod command;
 mod compute;
 mod raster;
 
+#[cfg(feature = "scene")]
+pub mod scene;
+
 pub use command::{
     Bind, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
 };

@@ -1,0 +1,38 @@
+#version 450
+#include "builtin.glsl"
+
+struct Lamp {
+    // A position if w is 1; if it is 0, the unit vector towards the light.
+    vec4 place;
+    vec4 color;
+};
+
+layout(binding = 0) uniform sampler2D picture;
+layout(binding = 1) readonly buffer Lamps { Lamp lamps[]; };
+
+layout(location = 0) in vec4 tint;
+layout(location = 1) in vec3 world_normal;
+layout(location = 2) in vec3 world_position;
+layout(location = 3) in vec2 texture_uv;
+
+layout(location = 0) out vec4 target;
+
+vec3 lighting() {
+    vec3 normal = world_normal * inversesqrt(max(dot(world_normal, world_normal), 1e-20));
+    if (!gl_FrontFacing) normal = -normal;
+    vec3 light = params.ambient;
+    for (uint i = 0; i < params.light_count; i++) {
+        vec3 towards = lamps[i].place.xyz - world_position * lamps[i].place.w;
+        float nearness = inversesqrt(max(dot(towards, towards), 1e-12));
+        light += lamps[i].color.rgb * (max(dot(normal, towards) * nearness, 0) * nearness * nearness);
+    }
+    return light;
+}
+
+void main() {
+    vec4 color = tint;
+    if (TEXTURED) color *= texture(picture, texture_uv);
+    if (MASKED && color.a < params.cutoff) discard;
+    if (LIT) color.rgb *= lighting();
+    target = vec4(color.rgb, BLENDED ? color.a : 1);
+}

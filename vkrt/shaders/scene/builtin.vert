@@ -1,0 +1,43 @@
+#version 450
+#include "builtin.glsl"
+
+#ifdef FLAT
+layout(location = 0) in vec2 position;
+layout(location = 1) in vec2 uv;
+const vec3 normal = vec3(0, 0, 1);
+#define POSITION vec3(position, 0)
+#else
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+#define POSITION position
+#endif
+// The bottom row is the material's colour.
+layout(location = 3) in mat4 pose;
+
+layout(binding = 2) readonly buffer Colors { vec4 colors[]; };
+
+layout(location = 0) out vec4 tint;
+layout(location = 1) out vec3 world_normal;
+layout(location = 2) out vec3 world_position;
+layout(location = 3) out vec2 texture_uv;
+
+void main() {
+    mat3 axes = mat3(pose);
+    vec3 world = axes * POSITION + pose[3].xyz;
+    gl_Position = params.proj_view * vec4(world, 1);
+    tint = vec4(pose[0].w, pose[1].w, pose[2].w, pose[3].w);
+    if (COLORED) tint *= colors[gl_VertexIndex];
+    if (TEXTURED) texture_uv = uv;
+    if (POINTS) gl_PointSize = 1;
+    if (LIT) {
+        // The cofactors are the inverse transpose times the determinant, of which only the sign matters.
+        mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+        vec3 turned = cofactors * normal * (dot(axes[0], cofactors[0]) < 0 ? -1 : 1);
+        vec3 size = abs(turned);
+        // Scaled by its largest part first, so that the squares of a tiny pose do not vanish.
+        turned /= max(max(size.x, size.y), max(size.z, 1e-37));
+        world_normal = turned * inversesqrt(max(dot(turned, turned), 1));
+        world_position = world;
+    }
+}

@@ -1,0 +1,87 @@
+//! The shaders of the built-in materials, and the lights as they read them.
+
+use super::{Instance, Light, Scene, Space, Vertex, Vertex2D};
+use crate::{Buffer, Draw, Pass, Result, Texture};
+use glam::{Mat4, Vec3, Vec4};
+
+#[crate::push]
+#[derive(Clone, Copy)]
+pub(super) struct Params {
+    pub proj_view: Mat4,
+    pub ambient: Vec3,
+    pub light_count: u32,
+    pub cutoff: f32,
+}
+
+#[crate::data]
+pub(super) struct Lamp {
+    place: Vec4,
+    color: Vec4,
+}
+
+/// Writes the lights that are on to `lamps`, which has room for all, except the ambient ones. Returns
+/// how many it wrote, and the sum of the others.
+pub(super) fn gather_lights<S: Space>(scene: &Scene<S>, lamps: &mut [Lamp]) -> (u32, Vec3) {
+    let (mut count, mut ambient) = (0, Vec3::ZERO);
+    let lights = scene.lights.iter().map(|(&slot, light)| (scene.nodes.resolve(slot), light));
+    for (node, light) in lights.filter(|(node, _)| !node.hidden) {
+        let (place, color) = match *light {
+            Light::Ambient { color } => {
+                ambient += color;
+                continue;
+            }
+            Light::Directional { direction, color } => {
+                (node.world.transform_vector3(-direction).normalize_or_zero().extend(0.0), color)
+            }
+            Light::Point { color } => (node.world.translation.extend(1.0), color),
+        };
+        lamps[count as usize] = Lamp { place, color: color.extend(0.0) };
+        count += 1;
+    }
+    (count, ambient)
+}
+
+/// A vertex that the built-in materials can draw.
+pub(super) trait Drawable: bytemuck::Pod {
+    fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self, Instance>) -> Result<()>;
+}
+
+/// Declares the shaders' inputs, and the same fields as a raster for each kind of vertex.
+macro_rules! builtin {
+    ($($(#[$kind:meta])? $field:ident: $type:ty,)*) => {
+        pub(super) struct Inputs<'a> { $(pub $field: $type,)* }
+
+        #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex, instance = Instance)]
+        struct Builtin<'a> { $($(#[$kind])? $field: $type,)* }
+
+        #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex2D, instance = Instance, define(FLAT))]
+        struct Builtin2D<'a> { $($(#[$kind])? $field: $type,)* }
+
+        impl Drawable for Vertex {
+            #[inline]
+            fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self, Instance>) -> Result<()> {
+                pass.draw(&Builtin { $($field: inputs.$field,)* }, draw)
+            }
+        }
+
+        impl Drawable for Vertex2D {
+            #[inline]
+            fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self, Instance>) -> Result<()> {
+                pass.draw(&Builtin2D { $($field: inputs.$field,)* }, draw)
+            }
+        }
+    };
+}
+
+builtin! {
+    #[push] params: Params,
+    #[spec] lit: bool,
+    #[spec] textured: bool,
+    #[spec] colored: bool,
+    #[spec] points: bool,
+    #[spec] masked: bool,
+    #[spec] blended: bool,
+    picture: &'a Texture,
+    lamps: &'a Buffer<Lamp>,
+    colors: &'a Buffer<Vec4>,
+}

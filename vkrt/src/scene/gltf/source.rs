@@ -1,0 +1,150 @@
+//! The container of a model, and the bytes that its JSON points to.
+
+use super::error::{At, Budget, GltfError, Result};
+use super::schema::Document;
+use base64::Engine;
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+const EXTENSIONS: [&str; 3] = ["KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+
+/// The files that a model may read.
+pub struct Files {
+    /// The folder that URIs start from and the one that they must stay in, or `None` for no files.
+    folders: Option<(PathBuf, PathBuf)>,
+    bytes: Budget,
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> GltfError {
+    move |cause| GltfError::Read { path: path.into(), cause }
+}
+
+impl Files {
+    pub fn none() -> Self {
+        Self { folders: None, bytes: Budget::new("bytes of files", super::MAX_FILE_BYTES) }
+    }
+
+    pub fn within(base: &Path, root: &Path) -> Result<Self> {
+        // Joining turns the empty parent of a bare file name into the working directory.
+        let root = Path::new(".").join(root).canonicalize().map_err(unreadable(root))?;
+        Ok(Self { folders: Some((base.into(), root)), ..Self::none() })
+    }
+
+    pub fn charge(&self, bytes: u64) -> Result<()> {
+        self.bytes.charge(bytes)
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let metadata = path.metadata().map_err(unreadable(path))?;
+        if !metadata.is_file() {
+            return Err(unreadable(path)(std::io::Error::other("it is not a regular file")));
+        }
+        self.charge(metadata.len())?;
+        std::fs::read(path).map_err(unreadable(path))
+    }
+
+    pub fn fetch(&self, uri: &str, at: At) -> Result<Vec<u8>> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, text) =
+                data.split_once(";base64,").ok_or_else(|| at.invalid("has data that is not base64"))?;
+            let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('='));
+            return decoded.map_err(|error| at.invalid(format!("has broken base64: {error}")));
+        }
+        let outside = || GltfError::Outside { uri: uri.into() };
+        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let relative = !name.contains("://") && !Path::new(&*name).has_root();
+        let (base, root) = self.folders.as_ref().filter(|_| relative).ok_or_else(outside)?;
+        let path = base.join(&*name);
+        let real = path.canonicalize().map_err(unreadable(&path))?;
+        if real.starts_with(root) { self.read(&real) } else { Err(outside()) }
+    }
+}
+
+/// The JSON and the binary chunk of a `.glb`, given what follows its magic.
+fn chunks(glb: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let short = || GltfError::Container { problem: "it is cut short" };
+    let word = |bytes: &mut &[u8]| {
+        let (word, rest) = bytes.split_first_chunk().ok_or_else(short)?;
+        *bytes = rest;
+        Ok(u32::from_le_bytes(*word))
+    };
+    let mut rest = glb;
+    let (version, len) = (word(&mut rest)?, word(&mut rest)?);
+    if version != 2 {
+        return Err(GltfError::Version { version: version.to_string() });
+    }
+    rest = (len as usize).checked_sub(12).and_then(|len| rest.get(..len)).ok_or_else(short)?;
+    let mut chunk = |wanted: &[u8; 4]| {
+        if rest.is_empty() {
+            return Ok(None);
+        }
+        let (len, kind) = (word(&mut rest)?, word(&mut rest)?);
+        let data = rest.split_off(..len as usize).ok_or_else(short)?;
+        Ok((kind.to_le_bytes() == *wanted).then_some(data))
+    };
+    let json = chunk(b"JSON")?.ok_or(GltfError::Container { problem: "its first chunk is not JSON" })?;
+    Ok((json, chunk(b"BIN\0")?))
+}
+
+/// A parsed file. Its buffers are read when they are first needed.
+pub struct Source<'a> {
+    pub document: Document,
+    pub files: Files,
+    /// Bytes of vertices, indices and texels, which a small file can multiply.
+    pub decoded: Budget,
+    binary: Option<&'a [u8]>,
+    buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn parse(bytes: &'a [u8], files: Files) -> Result<Self> {
+        let (json, binary) = bytes.strip_prefix(b"glTF").map_or(Ok((bytes, None)), chunks)?;
+        Budget::new("bytes of JSON", super::MAX_JSON_BYTES).charge(json.len() as u64)?;
+        let document: Document = serde_json::from_slice(json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json))
+            .map_err(|error| GltfError::Json { message: error.to_string() })?;
+        let asset = &document.asset;
+        if !asset.min_version.as_ref().map_or(asset.version.starts_with("2."), |least| least == "2.0") {
+            return Err(GltfError::Version {
+                version: asset.min_version.as_ref().unwrap_or(&asset.version).clone(),
+            });
+        }
+        if let Some(name) =
+            document.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
+        {
+            return Err(GltfError::Extension { name: name.clone() });
+        }
+        let buffers = vec![OnceCell::new(); document.buffers.len()];
+        let decoded = Budget::new("bytes of vertices, indices and texels", super::MAX_DECODED_BYTES);
+        Ok(Self { document, files, decoded, binary, buffers })
+    }
+
+    fn buffer(&self, index: usize) -> Result<&[u8]> {
+        let at = At("buffers", index);
+        let (buffer, cell) = (at.find(&self.document.buffers)?, &self.buffers[index]);
+        let bytes = match (cell.get(), &buffer.uri, self.binary) {
+            (Some(bytes), ..) => bytes,
+            (None, Some(uri), _) => {
+                self.files.fetch(uri, at).map(|bytes| cell.get_or_init(|| bytes.into()))?
+            }
+            (None, None, Some(binary)) if index == 0 => binary,
+            _ => return Err(at.invalid("has no data")),
+        };
+        let short = || {
+            at.invalid(format!("has {} bytes, not the {} that it states", bytes.len(), buffer.byte_length))
+        };
+        bytes.get(..buffer.byte_length as usize).ok_or_else(short)
+    }
+
+    /// The bytes of a buffer view, and its stride.
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        let at = At("bufferViews", index);
+        let view = at.find(&self.document.buffer_views)?;
+        let from = self.buffer(view.buffer)?.get(view.byte_offset as usize..);
+        let bytes = from.and_then(|from| from.get(..view.byte_length as usize));
+        Ok((
+            bytes.ok_or_else(|| at.invalid("runs past the end of its buffer"))?,
+            view.byte_stride.map(usize::from),
+        ))
+    }
+}

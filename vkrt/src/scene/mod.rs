@@ -1,0 +1,61 @@
+//! A scene graph that culls, sorts and instances by itself.
+//!
+//! ```no_run
+//! use vkrt::scene::{Camera, Light, Material, Mesh, Renderer, Scene, srgb};
+//!
+//! # fn main() -> vkrt::Result<()> {
+//! let mut scene = Scene::new();
+//! let cube = scene.add_mesh(scene.root(), &Mesh::cuboid([1.0; 3]))?;
+//! scene.set_material(cube, &Material::lit(srgb(0xff8020)))?;
+//! scene.add_light(scene.root(), Light::directional([-1.0, -3.0, -2.0], 1.0))?;
+//! let camera = scene.add_camera(scene.root(), Camera::perspective().following_aspect())?;
+//! scene.look_at(camera, [2.0, 1.5, 3.0], [0.0; 3])?;
+//!
+//! let mut renderer = Renderer::new(&vkrt::Gpu::new()?).with_samples(4);
+//! let pixels = renderer.render(&mut scene, camera, [640, 480])?.to_vec()?;
+//! # Ok(())
+//! # }
+//! ```
+
+#![forbid(unsafe_code)]
+
+// The scene itself, which needs no device.
+mod bits;
+mod bounds;
+mod camera;
+mod error;
+mod graph;
+mod light;
+mod material;
+mod mesh;
+mod nodes;
+mod shapes;
+mod signal;
+mod space;
+mod table;
+mod tree;
+
+// Drawing it.
+mod batches;
+mod builtin;
+mod follower;
+mod frames;
+mod renderer;
+mod targets;
+mod uploads;
+
+#[cfg(feature = "gltf")]
+mod gltf;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Camera2D, View};
+pub use error::SceneError;
+#[cfg(feature = "gltf")]
+pub use gltf::{GltfError, Model};
+pub use graph::{Node, Node2D, Scene, Scene2D};
+pub use light::Light;
+pub use material::{Alpha, Instance, Material, Material2D, Poses, srgb};
+pub use mesh::{Mesh, Mesh2D};
+pub use renderer::Renderer;
+pub use signal::Subscription;
+pub use space::{Space, Space2D, Space3D, Vertex, Vertex2D};

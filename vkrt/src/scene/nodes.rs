@@ -1,0 +1,201 @@
+//! Every node's state in flat arrays, what it inherits, and which nodes changed when.
+//!
+//! Only nodes with children store what they hand down. A leaf's world pose is one product away from
+//! its parent's, and working it out where it is needed is cheaper than writing it and reading it back.
+
+use super::bits::SlotSet;
+use super::tree::{NONE, Tree};
+use glam::{Affine3, Affine3A, Vec4};
+
+pub(super) const ROOT: u32 = 1;
+
+/// How many commits a renderer can miss before it must look at every node again.
+const HISTORY: usize = 8;
+
+/// What a node holds. Meshes and styles are indices into the scene's tables, or `NONE`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Own {
+    /// Counts the nodes that this slot has lost, so that their handles are refused.
+    pub generation: u32,
+    pub mesh: u32,
+    pub style: u32,
+    pub hidden: bool,
+}
+
+/// A node's state with that of its ancestors applied.
+#[derive(Clone, Copy)]
+pub(super) struct Resolved<Pose = Affine3A> {
+    pub world: Pose,
+    /// The node whose material applies.
+    pub painter: u32,
+    pub hidden: bool,
+}
+
+const OUTSIDE: Resolved<Affine3> = Resolved { world: Affine3::IDENTITY, painter: NONE, hidden: false };
+
+#[derive(Default)]
+pub(super) struct Nodes {
+    pub tree: Tree,
+    pub own: Vec<Own>,
+    pub local: Vec<Affine3>,
+    pub color: Vec<Vec4>,
+    handed_down: Vec<Resolved<Affine3>>,
+    free: Vec<u32>,
+    /// Parents whose `handed_down` is out of date. All that is under one is `changed`, and all the
+    /// parents under it are `outdated`, so marking can stop there.
+    outdated: SlotSet,
+    changed: SlotSet,
+    history: [SlotSet; HISTORY],
+    commits: usize,
+    path: Vec<u32>,
+}
+
+/// Grows by a quarter, since doubling would nearly double the memory that a node can cost.
+pub(super) fn extend<T: Clone>(array: &mut Vec<T>, len: usize, value: T) {
+    if len > array.capacity() {
+        array.reserve_exact(len + len / 4 + 16 - array.len());
+    }
+    array.resize(len, value);
+}
+
+impl Nodes {
+    pub fn new() -> Self {
+        let mut nodes = Self::default();
+        let slots = [nodes.push(), nodes.push()];
+        debug_assert_eq!(slots, [NONE, ROOT]);
+        nodes
+    }
+
+    /// How many slots there are, in use or not.
+    pub fn slots(&self) -> usize {
+        self.own.len()
+    }
+
+    pub fn count(&self) -> usize {
+        self.slots() - self.free.len() - 1
+    }
+
+    fn push(&mut self) -> u32 {
+        let slot = u32::try_from(self.slots()).expect("memory runs out before 32-bit slots do");
+        let len = self.slots() + 1;
+        extend(&mut self.tree.links, len, Default::default());
+        extend(&mut self.own, len, Own::default());
+        extend(&mut self.local, len, Affine3::IDENTITY);
+        extend(&mut self.color, len, Vec4::ONE);
+        extend(&mut self.handed_down, len, OUTSIDE);
+        self.outdated.grow(len);
+        self.changed.grow(len);
+        slot
+    }
+
+    pub fn add(&mut self, parent: u32) -> u32 {
+        let slot = self.free.pop().unwrap_or_else(|| self.push());
+        self.attach(slot, parent);
+        slot
+    }
+
+    pub fn attach(&mut self, slot: u32, parent: u32) {
+        let was_leaf = !self.tree.has_children(parent);
+        self.tree.attach(slot, parent);
+        if was_leaf {
+            self.touch(parent);
+        }
+        self.touch(slot);
+    }
+
+    /// Frees a subtree, and gives `release` each slot with what it held.
+    pub fn remove(&mut self, top: u32, mut release: impl FnMut(u32, Own)) {
+        self.tree.detach(top);
+        let first = self.free.len();
+        self.free.extend(self.tree.subtree(top));
+        // Slots are taken from the end, so a subtree that is built again gets them in memory order.
+        self.free[first..].reverse();
+        for &slot in &self.free[first..] {
+            let own = &mut self.own[slot as usize];
+            release(slot, *own);
+            *own = Own { generation: own.generation.wrapping_add(1), ..Own::default() };
+            self.tree.links[slot as usize] = Default::default();
+            self.local[slot as usize] = Affine3::IDENTITY;
+            self.outdated.remove(slot);
+            self.changed.insert(slot);
+        }
+    }
+
+    /// Notes a change that concerns this node alone.
+    #[inline]
+    pub fn touch_one(&mut self, slot: u32) {
+        self.changed.insert(slot);
+    }
+
+    /// Notes a change that descendants inherit.
+    #[inline]
+    pub fn touch(&mut self, slot: u32) {
+        if self.tree.has_children(slot) { self.touch_subtree(slot) } else { self.touch_one(slot) }
+    }
+
+    fn touch_subtree(&mut self, top: u32) {
+        let mut next = Some(top);
+        while let Some(slot) = next {
+            self.changed.insert(slot);
+            let descend = self.tree.has_children(slot) && !self.outdated.contains(slot);
+            if descend {
+                self.outdated.insert(slot);
+            }
+            next = self.tree.step(slot, top, descend);
+        }
+    }
+
+    /// Right only while the node's parent is not outdated, as after a commit.
+    #[inline]
+    pub fn resolve(&self, slot: u32) -> Resolved {
+        let (own, above) = (&self.own[slot as usize], &self.handed_down[self.tree.parent(slot) as usize]);
+        Resolved {
+            world: Affine3A::from(above.world) * Affine3A::from(self.local[slot as usize]),
+            painter: if own.style == NONE { above.painter } else { slot },
+            hidden: own.hidden | above.hidden,
+        }
+    }
+
+    /// Right at any time.
+    pub fn world(&self, mut slot: u32) -> Affine3A {
+        let mut below = Affine3A::IDENTITY;
+        while self.outdated.contains(self.tree.parent(slot)) {
+            below = Affine3A::from(self.local[slot as usize]) * below;
+            slot = self.tree.parent(slot);
+        }
+        self.resolve(slot).world * below
+    }
+
+    /// Brings every parent up to date and files the changes so far in the history.
+    pub fn commit(&mut self) {
+        if self.changed.is_empty() {
+            return;
+        }
+        let mut from = 0;
+        while let Some(slot) = self.outdated.next(from) {
+            self.path.extend(self.tree.ancestry(slot).take_while(|&up| self.outdated.contains(up)));
+            while let Some(slot) = self.path.pop() {
+                let Resolved { world, painter, hidden } = self.resolve(slot);
+                self.handed_down[slot as usize] = Resolved { world: world.into(), painter, hidden };
+                self.outdated.remove(slot);
+            }
+            from = slot;
+        }
+        // All at once, so that the frames after the first allocate nothing.
+        self.history.iter_mut().for_each(|set| set.grow(self.own.len()));
+        std::mem::swap(&mut self.changed, &mut self.history[self.commits % HISTORY]);
+        self.changed.clear();
+        self.commits += 1;
+    }
+
+    /// Makes `changed` the nodes changed by commits since `seen`, and advances that. `None` has seen nothing.
+    pub fn catch_up(&self, seen: &mut Option<usize>, changed: &mut SlotSet) {
+        match seen.replace(self.commits) {
+            Some(seen) if self.commits - seen <= HISTORY => {
+                changed.clear();
+                (seen..self.commits).for_each(|commit| changed.insert_all(&self.history[commit % HISTORY]));
+            }
+            _ => changed.fill(self.slots()),
+        }
+    }
+}
