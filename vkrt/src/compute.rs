@@ -148,7 +148,7 @@ fn create_pipeline(gpu: &Gpu, program: &Program, key: &[u64]) -> Result<Pipeline
     Pipeline::new(device, program, &key[1..], |parts| {
         let info = vk::ComputePipelineCreateInfo::default().stage(parts.stages[0]).layout(parts.layout);
         // SAFETY: the layout was made from the stage's own description.
-        unsafe { device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+        unsafe { device.raw.create_compute_pipelines(gpu.store().cache(), &[info], None) }
     })
 }
 
@@ -198,6 +198,10 @@ fn record(encoder: &mut Encoder, program: &Program, launch: Launch<'_>) -> Resul
     // SAFETY: the binder checked each descriptor and holds its resource.
     unsafe { encoder.apply_bindings()? };
     encoder.hazards.staged_wild |= program.desc.pointers;
+    if encoder.timer.on {
+        // SAFETY: as below.
+        return unsafe { encoder.emit_timed(scope, op, &program.desc.name) };
+    }
     encoder.commit(scope, false)?;
     // SAFETY: a compute pipeline is bound with all that it needs, and the counts are within limits.
     unsafe { encoder.emit(op) };

@@ -9,6 +9,7 @@ mod macros;
 
 // Each layer imports only from those above it.
 mod error;
+mod files;
 #[doc(hidden)]
 pub mod layout;
 
@@ -23,6 +24,7 @@ mod resource;
 mod command;
 
 mod compute;
+mod interop;
 mod raster;
 
 #[cfg(feature = "scene")]
@@ -32,10 +34,10 @@ pub use command::{
     Bind, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
 };
 pub use compute::{Grid, Kernel};
-pub use device::{DeviceChoice, DeviceInfo, DeviceKind, Memory, MemoryReport};
+pub use device::{DeviceChoice, DeviceInfo, DeviceKind, ForeignDevice, Memory, MemoryReport};
 pub use error::{Error, Rejection, Result};
 pub use layout::{Data, Normalized, Padded, RowMajor, Value, Vertex};
-pub use queue::{Gpu, GpuBuilder, RawGpu};
+pub use queue::{Gpu, GpuBuilder, KernelTiming, RawGpu};
 pub use raster::*;
 pub use resource::*;
 pub use vkmacro::*;

@@ -26,30 +26,18 @@ pub struct Timestamp {
     gpu: Gpu,
 }
 
-fn valid_bits(gpu: &Gpu) -> u32 {
-    gpu.info().queue_families[gpu.info().queue_family as usize].timestamp_valid_bits
-}
-
 impl Commands {
     /// Notes the time at which all commands so far have finished.
     ///
     /// # Errors
     /// If the device has no clock on its queue.
     pub fn timestamp(&mut self) -> Result<Timestamp> {
-        if valid_bits(&self.gpu) == 0 {
-            return Err(Error::missing("timestampValidBits", "a timestamp"));
-        }
+        self.gpu.info().require_clock("a timestamp")?;
         let query = match self.queries.take().filter(|queries| queries.next < QUERIES_PER_POOL) {
             Some(queries) => queries,
             None => {
                 let device = self.gpu.device();
-                let info = vk::QueryPoolCreateInfo::default()
-                    .query_type(vk::QueryType::TIMESTAMP)
-                    .query_count(QUERIES_PER_POOL);
-                // SAFETY: the count is positive.
-                let pool =
-                    device.own("vkCreateQueryPool", unsafe { device.raw.create_query_pool(&info, None) })?;
-                Queries { pool: Tracked::new(device, pool), next: 0 }
+                Queries { pool: Tracked::new(device, device.timestamp_pool(QUERIES_PER_POOL)?), next: 0 }
             }
         };
         let encoder = self.outside_pass().0;
@@ -70,12 +58,7 @@ impl Timestamp {
         if self.gpu != earlier.gpu {
             return Err(Error::WrongDevice { what: "the earlier timestamp".into() });
         }
-        // The clock wraps at its width, so the difference is signed at that width.
-        let unused_bits = 64 - valid_bits(&self.gpu);
-        let ticks =
-            (self.ticks()?.wrapping_sub(earlier.ticks()?) << unused_bits).cast_signed() >> unused_bits;
-        let nanoseconds = ticks.max(0) as f64 * f64::from(self.gpu.info().limits.timestamp_period);
-        Ok(Duration::from_nanos(nanoseconds as u64))
+        Ok(self.gpu.info().time_between(earlier.ticks()?, self.ticks()?))
     }
 
     fn ticks(&self) -> Result<u64> {

@@ -2,8 +2,10 @@
 
 use super::feature_table::Source::{Asked, Core, Extension};
 use super::feature_table::{FLOAT_CONTROLS, GROUPS, Group, PLAIN_EXTENSIONS};
+use super::foreign::items;
 use ash::{khr, vk};
 use std::ffi::{CStr, CString, c_void};
+use std::iter::successors;
 use std::mem::offset_of;
 
 /// The shape that every feature struct has: a header, then flags.
@@ -84,6 +86,46 @@ impl Features {
             features.enabled.extend(block.set_flags(&FLOAT_CONTROLS));
         }
         features
+    }
+
+    /// Keeps only what somebody else's `create` enables.
+    ///
+    /// # Safety
+    /// `create` is valid, with all that it points to.
+    pub unsafe fn narrow_to(&mut self, create: &vk::DeviceCreateInfo<'_>, api_version: u32) {
+        // SAFETY: the caller's promise covers each pointer.
+        let (mut structs, names, core) = unsafe {
+            let chain = successors(Some(create.p_next).filter(|first| !first.is_null()), |link| {
+                Some((*link.cast::<vk::BaseInStructure<'_>>()).p_next.cast::<c_void>())
+                    .filter(|next| !next.is_null())
+            });
+            let names = items(create.pp_enabled_extension_names, create.enabled_extension_count).iter();
+            (
+                Vec::from_iter(chain),
+                names.map(|&name| CStr::from_ptr(name).to_owned()),
+                create.p_enabled_features.as_ref(),
+            )
+        };
+        self.extensions = names.collect();
+        let core = vk::PhysicalDeviceFeatures2::default().features(core.copied().unwrap_or_default());
+        structs.push((&raw const core).cast());
+        let mut enabled = Vec::new();
+        for (group, start) in GROUPS.iter().flat_map(|group| structs.iter().map(move |&start| (group, start)))
+        {
+            // SAFETY: every struct starts with its `sType`.
+            if unsafe { *start.cast::<vk::StructureType>() } == group.structure {
+                // SAFETY: the table's offsets lie within a struct of this type.
+                let set = group
+                    .flags
+                    .iter()
+                    .filter(|(_, at)| unsafe { *start.byte_add(*at).cast::<vk::Bool32>() } != 0);
+                enabled.extend(set.map(|&(name, _)| name));
+            }
+        }
+        if api_version >= vk::API_VERSION_1_2 || self.has("VK_KHR_shader_float_controls") {
+            enabled.extend(FLOAT_CONTROLS.flags.iter().map(|&(name, _)| name));
+        }
+        self.enabled.retain(|name| enabled.contains(name));
     }
 
     /// Calls `create` with a `pNext` chain that enables these features.

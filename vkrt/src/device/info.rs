@@ -153,7 +153,7 @@ impl DeviceInfo {
         Ok(info)
     }
 
-    fn query_extra(&self, instance: &Instance) -> ExtraLimits {
+    pub(super) fn query_extra(&self, instance: &Instance) -> ExtraLimits {
         let mut extra = ExtraLimits::default();
         extra.buffers.max_buffer_size = u64::MAX;
         extra.portability.min_vertex_input_binding_stride_alignment = 1;

@@ -22,6 +22,8 @@ pub(crate) struct Instance {
     pub raw: ash::Instance,
     pub api_version: u32,
     messenger: Option<Messenger>,
+    /// Present if the instance and its device are the user's, and so not ours to destroy.
+    pub(super) owner: Option<Box<dyn Send + Sync>>,
 }
 
 /// Never unloaded: drivers leave threads and exit handlers behind in their code.
@@ -104,11 +106,21 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDevice { rejected: vec![] }),
             other => other.map_err(|e| Error::vulkan("vkCreateInstance", e))?,
         };
-        let mut instance = Self { entry, raw, api_version, messenger: None };
+        let mut instance = Self { entry, raw, api_version, messenger: None, owner: None };
         if desc.validation {
             instance.messenger = Some(Messenger::new(&instance.entry, &instance.raw, desc.listener.clone())?);
         }
         Ok(Arc::new(instance))
+    }
+
+    pub fn foreign(
+        entry: &ash::Entry,
+        raw: &ash::Instance,
+        api_version: u32,
+        owner: Box<dyn Send + Sync>,
+    ) -> Arc<Self> {
+        let (entry, raw, api_version) = (entry.clone(), raw.clone(), api_version.min(NEWEST_API));
+        Arc::new(Self { entry, raw, api_version, messenger: None, owner: Some(owner) })
     }
 
     pub fn validates(&self) -> bool {
@@ -119,7 +131,9 @@ impl Instance {
 impl Drop for Instance {
     fn drop(&mut self) {
         self.messenger = None;
-        // SAFETY: every child object holds this instance alive, so none is left.
-        unsafe { self.raw.destroy_instance(None) };
+        if self.owner.is_none() {
+            // SAFETY: every child object holds this instance alive, so none is left.
+            unsafe { self.raw.destroy_instance(None) };
+        }
     }
 }

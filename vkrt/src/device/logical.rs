@@ -15,6 +15,7 @@ pub(crate) struct Device {
     pub(super) heaps: Heaps,
     pub raw: RawDevice,
     pub info: DeviceInfo,
+    pub queue_index: u32,
     pub push_descriptors: Option<khr::push_descriptor::Device>,
     pub null_descriptors: bool,
     /// `vkGetBufferDeviceAddress`, from the core or from its extension.
@@ -43,8 +44,10 @@ impl std::ops::Deref for RawDevice {
 
 impl Drop for RawDevice {
     fn drop(&mut self) {
-        // SAFETY: every child object holds the `Device` alive, and the queue waited for its work.
-        unsafe { self.functions.destroy_device(None) };
+        if self.instance.owner.is_none() {
+            // SAFETY: every child object holds the `Device` alive, and the queue waited for its work.
+            unsafe { self.functions.destroy_device(None) };
+        }
     }
 }
 
@@ -60,7 +63,16 @@ impl Device {
             // SAFETY: the device offers each feature and extension, and the chain outlives the call.
             unsafe { instance.raw.create_device(info.raw, &vk::DeviceCreateInfo { p_next, ..create }, None) }
         });
-        let functions = functions.map_err(|e| Error::vulkan("vkCreateDevice", e))?;
+        Self::over(functions.map_err(|e| Error::vulkan("vkCreateDevice", e))?, instance, info, 0)
+    }
+
+    /// `info` is true of the device, which has a queue at `queue_index` of its family.
+    pub(super) fn over(
+        functions: ash::Device,
+        instance: Arc<Instance>,
+        info: DeviceInfo,
+        queue_index: u32,
+    ) -> Result<Arc<Self>> {
         let raw = RawDevice { functions, instance };
         let instance = &raw.instance;
         let buffer_address = info.has("bufferDeviceAddress").then(|| match info.api_version {
@@ -91,6 +103,7 @@ impl Device {
             ids: IdPool::default(),
             labels: instance.validates().then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             lost: AtomicBool::new(false),
+            queue_index,
             raw,
             info,
         }))

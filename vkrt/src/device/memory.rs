@@ -34,8 +34,27 @@ pub struct MemoryReport {
     pub reserved_bytes: u64,
     /// The part of `used_bytes` that carries transfers and uniforms to and from the device.
     pub staging_bytes: u64,
+    /// The part of `used_bytes` that is in your buffers.
+    pub buffer_bytes: u64,
+    /// The part of `used_bytes` that is in images.
+    pub image_bytes: u64,
 }
 
+impl std::fmt::Display for MemoryReport {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [used, buffers, images, staging, reserved] =
+            [self.used_bytes, self.buffer_bytes, self.image_bytes, self.staging_bytes, self.reserved_bytes]
+                .map(|bytes| bytes as f64 / f64::from(1 << 20));
+        write!(f, "{used:.1} MiB in {} allocations ", self.allocations)?;
+        write!(
+            f,
+            "(buffers {buffers:.1}, images {images:.1}, staging {staging:.1}), of {reserved:.1} MiB reserved"
+        )
+    }
+}
+
+const BUFFER: &str = "";
+const IMAGE: &str = "image";
 const STAGING: &str = "staging";
 
 pub(super) struct Heaps(Mutex<Allocator>);
@@ -120,7 +139,7 @@ impl Device {
     pub fn back_image(self: &Arc<Self>, image: &Owned<vk::Image>) -> Result<Allocation> {
         // SAFETY: the image is alive.
         let needs = unsafe { self.raw.get_image_memory_requirements(image.raw) };
-        let memory = self.allocate("", needs, Memory::Device, false)?;
+        let memory = self.allocate(IMAGE, needs, Memory::Device, false)?;
         // SAFETY: the range was allocated for these requirements.
         let bound =
             unsafe { self.raw.bind_image_memory(image.raw, memory.raw.memory(), memory.raw.offset()) };
@@ -129,27 +148,35 @@ impl Device {
 
     pub fn memory_report(&self) -> MemoryReport {
         let report = self.heaps.0.lock().generate_report();
+        let bytes_of = |name| report.allocations.iter().filter(|a| a.name == name).map(|a| a.size).sum();
         MemoryReport {
             allocations: report.allocations.len(),
             used_bytes: report.total_allocated_bytes,
             reserved_bytes: report.total_capacity_bytes,
-            staging_bytes: report.allocations.iter().filter(|a| a.name == STAGING).map(|a| a.size).sum(),
+            staging_bytes: bytes_of(STAGING),
+            buffer_bytes: bytes_of(BUFFER),
+            image_bytes: bytes_of(IMAGE),
         }
     }
 }
 
 /// A `VkBuffer` that allows every use, with its memory. Its contents start undefined.
 pub(crate) struct RawBuffer {
-    handle: Owned<vk::Buffer>,
-    memory: Allocation,
-    /// A multiple of 4, and never 0.
+    raw: vk::Buffer,
+    backing: Backing,
+    /// Never 0, and a multiple of 4 unless the buffer is foreign.
     pub size_bytes: u64,
     pub location: Memory,
 }
 
+enum Backing {
+    Own { _handle: Owned<vk::Buffer>, memory: Allocation },
+    Foreign { _owner: Box<dyn Send + Sync> },
+}
+
 impl RawBuffer {
     pub fn new(device: &Arc<Device>, size_bytes: u64, location: Memory) -> Result<Arc<Tracked<Self>>> {
-        Self::create(device, size_bytes, location, "")
+        Self::create(device, size_bytes, location, BUFFER)
     }
 
     /// A mapped buffer of vkrt's own.
@@ -157,6 +184,19 @@ impl RawBuffer {
         let buffer = Self::create(device, size_bytes as u64, location, STAGING)?;
         device.label(buffer.raw(), || "vkrt staging".into());
         Ok(buffer)
+    }
+
+    /// `owner` keeps `raw` valid. The host cannot reach it.
+    pub fn foreign(
+        device: &Arc<Device>,
+        raw: vk::Buffer,
+        size_bytes: u64,
+        owner: Box<dyn Send + Sync>,
+    ) -> Arc<Tracked<Self>> {
+        let backing = Backing::Foreign { _owner: owner };
+        let buffer = Tracked::new(device, Self { raw, backing, size_bytes, location: Memory::Device });
+        buffer.usage.exposed.store(true, std::sync::atomic::Ordering::Relaxed);
+        buffer
     }
 
     fn create(
@@ -194,24 +234,27 @@ impl RawBuffer {
         let bound =
             unsafe { device.raw.bind_buffer_memory(handle.raw, memory.raw.memory(), memory.raw.offset()) };
         device.check("vkBindBufferMemory", bound)?;
-        Ok(Tracked::new(device, Self { handle, memory, size_bytes, location }))
+        let (raw, backing) = (handle.raw, Backing::Own { _handle: handle, memory });
+        Ok(Tracked::new(device, Self { raw, backing, size_bytes, location }))
     }
 
     #[inline]
     pub fn raw(&self) -> vk::Buffer {
-        self.handle.raw
+        self.raw
     }
 
     /// Its first byte, if the host can reach it with no flushing. `Upload` and `Host` buffers always have one.
     #[inline]
     pub fn mapped(&self) -> Option<NonNull<u8>> {
-        let coherent = self.memory.raw.memory_properties().contains(vk::MemoryPropertyFlags::HOST_COHERENT);
-        self.memory.raw.mapped_ptr().filter(|_| coherent).map(NonNull::cast)
+        let Backing::Own { memory, .. } = &self.backing else { return None };
+        let coherent = memory.raw.memory_properties().contains(vk::MemoryPropertyFlags::HOST_COHERENT);
+        memory.raw.mapped_ptr().filter(|_| coherent).map(NonNull::cast)
     }
 
     /// Whether reading through [`mapped`](Self::mapped) is as fast as reading ordinary memory.
     pub fn cached(&self) -> bool {
-        self.memory.raw.memory_properties().contains(vk::MemoryPropertyFlags::HOST_CACHED)
+        let Backing::Own { memory, .. } = &self.backing else { return false };
+        memory.raw.memory_properties().contains(vk::MemoryPropertyFlags::HOST_CACHED)
     }
 
     /// The mapped bytes in `range`.

@@ -1,8 +1,10 @@
 //! The instance, the choice of a device, and the objects that live directly on it.
 
 mod capabilities;
+mod clock;
 mod feature_table;
 mod features;
+mod foreign;
 mod info;
 mod instance;
 mod logical;
@@ -12,6 +14,7 @@ mod select;
 mod tracked;
 mod validation;
 
+pub use foreign::ForeignDevice;
 pub use info::{DeviceInfo, DeviceKind};
 pub use memory::{Memory, MemoryReport};
 pub use select::DeviceChoice;

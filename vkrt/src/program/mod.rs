@@ -1,10 +1,12 @@
 //! Shaders as the device sees them: layouts, pipelines and render passes, made on first use.
 
+mod disk_cache;
 mod pipeline;
 mod render_pass;
 mod signature;
 mod store;
 
+pub(crate) use disk_cache::DiskCache;
 pub(crate) use pipeline::Pipeline;
 pub(crate) use render_pass::{AttachmentKey, MAX_COLORS, PassKey};
 pub(crate) use signature::Slot;

@@ -1,6 +1,6 @@
 //! The pipelines, render passes and samplers that one device has made.
 
-use super::{PassKey, Pipeline};
+use super::{DiskCache, PassKey, Pipeline};
 use crate::device::{Device, Owned};
 use crate::error::Result;
 use ash::vk;
@@ -16,11 +16,17 @@ type KeptSampler = (vk::Sampler, Arc<dyn Send + Sync>);
 pub(crate) struct Store {
     /// The samplers of images that are bound without one, by whether they blend, then compare.
     pub default_samplers: [[OnceLock<KeptSampler>; 2]; 2],
+    pub disk_cache: OnceLock<DiskCache>,
     pipelines: Mutex<HashMap<Box<[u64]>, Arc<Pipeline>>>,
     render_passes: Mutex<HashMap<PassKey, Owned<vk::RenderPass>>>,
 }
 
 impl Store {
+    /// Null unless the program asked for a cache.
+    pub fn cache(&self) -> vk::PipelineCache {
+        self.disk_cache.get().map(|cache| cache.handle.raw).unwrap_or_default()
+    }
+
     pub fn pipeline(&self, key: &[u64], create: impl FnOnce() -> Result<Pipeline>) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = self.pipelines.lock().get(key) {
             return Ok(pipeline.clone());

@@ -1,6 +1,7 @@
 //! A command buffer, with all that it needs to stay valid. Encoders are recycled whole.
 
 use super::pipelines::Pipelines;
+use super::timer::Timer;
 use super::{Hazards, Op, Region, Scope, Scratch, SharedBuffer};
 use crate::device::{Device, Owned, Tracked};
 use crate::error::{Error, Result};
@@ -16,6 +17,7 @@ pub(crate) struct Encoder {
     pub hazards: Hazards,
     pub scratch: Scratch,
     pub pipelines: Pipelines,
+    pub timer: Timer,
     /// What the next dispatch or draw wants, and what the command buffer has now.
     pub wanted: Bindings,
     pub bound: Bindings,
@@ -56,6 +58,7 @@ impl Encoder {
             hazards: Hazards::default(),
             scratch: Scratch::default(),
             pipelines: Pipelines::default(),
+            timer: Timer::default(),
             wanted: Bindings::default(),
             bound: Bindings::default(),
             pipeline: 0,
@@ -116,6 +119,7 @@ impl Encoder {
         self.hazards.release();
         self.scratch.recycle();
         self.pipelines.recycle();
+        self.timer.recycle();
         self.retained.clear();
         self.journal.clear();
         self.payloads.clear();

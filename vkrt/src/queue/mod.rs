@@ -10,9 +10,12 @@ mod pipelines;
 mod scratch;
 mod staging;
 mod timeline;
+mod timer;
+mod tuning;
 
 pub use builder::GpuBuilder;
 pub use gpu::{Gpu, RawGpu};
+pub use timer::KernelTiming;
 
 pub(crate) use encoder::Encoder;
 pub(crate) use hazards::{Conflict, Hazards, Region, Scope};

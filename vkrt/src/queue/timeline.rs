@@ -4,6 +4,7 @@
 //! which goes to the queue before anything else does. So the order of serials is the order of calls.
 
 use super::mirror::Mirrors;
+use super::timer::Timings;
 use super::{Encoder, SharedBuffer};
 use crate::device::{Device, Owned, Usage};
 use crate::error::{Error, Result};
@@ -11,8 +12,8 @@ use ash::vk;
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 /// A batch this long keeps the GPU busy for far longer than the gap between two submits.
@@ -65,6 +66,8 @@ pub(crate) struct Timeline {
     device: Arc<Device>,
     state: Mutex<State>,
     completed: AtomicU64,
+    /// Whether new command buffers time their dispatches.
+    timed: AtomicBool,
     /// Memory allocated since the last submit. If it is dropped, it waits for the next one to finish.
     fresh_bytes: AtomicU64,
     /// Apart by use, so that a batch does not inherit the large pools of a user's recordings.
@@ -86,6 +89,7 @@ struct State {
     /// Whether the queue was lent out, so that work we know nothing of may be running.
     lent: bool,
     mirrors: Mirrors,
+    timings: Timings,
 }
 
 /// The queue, held by one thread.
@@ -98,7 +102,7 @@ impl Timeline {
     pub(super) fn new(device: &Arc<Device>) -> Self {
         let state = State {
             // SAFETY: the device was opened with this queue.
-            queue: unsafe { device.raw.get_device_queue(device.info.queue_family, 0) },
+            queue: unsafe { device.raw.get_device_queue(device.info.queue_family, device.queue_index) },
             submitted: 0,
             in_flight: VecDeque::new(),
             weight_bytes: 0,
@@ -108,11 +112,13 @@ impl Timeline {
             wild: 0,
             lent: false,
             mirrors: Mirrors::default(),
+            timings: Timings::default(),
         };
         Self {
             device: device.clone(),
             state: Mutex::new(state),
             completed: AtomicU64::new(0),
+            timed: AtomicBool::new(false),
             fresh_bytes: AtomicU64::new(0),
             idle: Default::default(),
         }
@@ -148,6 +154,11 @@ impl Timeline {
         }
     }
 
+    pub fn set_timed(&self, on: bool) -> Result<()> {
+        let mut queue = self.lock()?;
+        queue.submit(None).map(|_| self.timed.store(on, Relaxed))
+    }
+
     /// Counts a new resource towards the bound on memory in flight.
     pub fn count_fresh(&self, size_bytes: u64) {
         self.fresh_bytes.fetch_add(size_bytes, Relaxed);
@@ -162,6 +173,7 @@ impl Timeline {
     fn begin(&self, batch_serial: Option<u64>, behind_work: bool) -> Result<Box<Encoder>> {
         let idle = self.idle[usize::from(batch_serial.is_some())].lock().pop();
         let mut encoder = idle.map_or_else(|| Encoder::new(&self.device), Ok)?;
+        encoder.timer.on = self.timed.load(Relaxed);
         encoder.begin(batch_serial, behind_work)?;
         Ok(encoder)
     }
@@ -300,6 +312,10 @@ impl Timeline {
 }
 
 impl Locked<'_> {
+    pub(super) fn timings(&mut self) -> &mut Timings {
+        &mut self.state.timings
+    }
+
     /// The serial that must complete before the host may read, or write, a resource.
     pub fn blocker(&self, usage: &Usage, write: bool) -> u64 {
         usage.blocker(write).max(self.state.wild)
@@ -331,6 +347,10 @@ impl Locked<'_> {
         }
         for (usage, write) in work.iter().flat_map(|work| work.hazards.usages()) {
             usage.check_unmapped(write)?;
+        }
+        // A replay overwrites its timestamps, so those of the last one are read first.
+        if matches!(&work, Some(Work::Replay(recording)) if !recording.timer.is_empty()) {
+            self.state.in_flight.iter().try_for_each(|earlier| self.timeline.wait_for(&earlier.fence))?;
         }
         self.retire()?;
         let fence = self.fence()?;
@@ -389,6 +409,11 @@ impl Locked<'_> {
         while let Some(oldest) = self.state.in_flight.front()
             && self.timeline.signalled(&oldest.fence)?
         {
+            let State { in_flight, timings, .. } = &mut *self.state;
+            let finished = in_flight[0].batch.as_deref().into_iter().chain(in_flight[0].work.as_deref());
+            if finished.clone().any(|encoder| !encoder.timer.is_empty()) {
+                timings.collect(finished)?;
+            }
             let done = self.state.in_flight.pop_front().expect("it was just seen");
             self.state.weight_bytes -= done.weight_bytes;
             self.state.fences.push(done.fence);

@@ -6,6 +6,7 @@ mod pass;
 mod pipeline;
 mod state;
 mod target;
+mod warm;
 
 pub use draw::{Draw, DrawIndexedIndirect, DrawIndirect, Index};
 pub use pass::Pass;

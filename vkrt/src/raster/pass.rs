@@ -330,6 +330,18 @@ impl Pass<'_> {
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn bind_pipeline<R: Raster + ?Sized>(&mut self, raster: &R) -> Result<()> {
+        let (program, bound_variant) = (raster.program(), self.bound_variant);
+        let encoder = self.encoder();
+        start_key(encoder, program, raster);
+        let (wanted, bound) = (&encoder.wanted.key, &encoder.bound.key);
+        if wanted.len() != bound_variant || wanted.iter().zip(bound).any(|(a, b)| a != b) {
+            self.switch_pipeline(program, [size_of::<R::Vertex>() as u32, size_of::<R::Instance>() as u32])?;
+        }
+        Ok(())
+    }
+
     /// Binds all that a draw needs.
     #[inline]
     fn prepare<R: Raster + ?Sized>(
@@ -338,13 +350,8 @@ impl Pass<'_> {
         parts: &Parts<'_>,
         arguments: Option<&Bytes>,
     ) -> Result<()> {
-        let (program, bound_variant) = (raster.program(), self.bound_variant);
-        let encoder = self.encoder();
-        start_key(encoder, program, raster);
-        let (wanted, bound) = (&encoder.wanted.key, &encoder.bound.key);
-        if wanted.len() != bound_variant || wanted.iter().zip(bound).any(|(a, b)| a != b) {
-            self.switch_pipeline(program, [size_of::<R::Vertex>() as u32, size_of::<R::Instance>() as u32])?;
-        }
+        self.bind_pipeline(raster)?;
+        let program = raster.program();
         bind_fields(self.encoder(), &program.desc, raster)?;
         let wanted = [
             parts.vertices.map(|bytes| (bytes, align_of::<R::Vertex>().min(8))),

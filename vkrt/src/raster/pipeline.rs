@@ -70,7 +70,7 @@ pub(super) fn create(
             info = info.tessellation_state(&tessellation);
         }
         // SAFETY: each part was checked above against the program, the targets and the device.
-        unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+        unsafe { device.raw.create_graphics_pipelines(gpu.store().cache(), &[info], None) }
     })
 }
 

@@ -26,5 +26,5 @@ pub use texel_buffer::TexelBuffer;
 
 pub(crate) use buffer::Bytes;
 pub(crate) use pointer::RawPtr;
-pub(crate) use raw_image::FramebufferKey;
+pub(crate) use raw_image::{FramebufferKey, ImageInfo, RawImage, subresources};
 pub(crate) use view::View;

@@ -259,7 +259,7 @@ impl RawImage {
     }
 }
 
-pub(super) fn subresources(
+pub(crate) fn subresources(
     aspect_mask: Aspect,
     mips: &Range<u32>,
     layers: &Range<u32>,
