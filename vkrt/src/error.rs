@@ -58,6 +58,18 @@ pub enum Error {
     /// The buffer is mapped in a way that excludes this use.
     #[error("the buffer is mapped; drop the mapping first")]
     Mapped,
+    /// Commands that draw into a window's frame were submitted in some other way than with that frame.
+    #[error("the commands draw into a window's frame, so only that frame's `present` can submit them")]
+    OutsideFrame,
+    /// The window system withdrew a surface. Drop its swapchain and make another; all else lives on.
+    #[error("the window's surface was lost")]
+    SurfaceLost,
+    /// A surface does not offer the output that was asked for.
+    #[error("the surface cannot show {asked}; it offers {}", offered.join(", "))]
+    NoOutput { asked: String, offered: Vec<String> },
+    /// A window could not be opened, or gave no handle, as happens while a mobile app is suspended.
+    #[error("no usable window: {cause}")]
+    NoWindow { cause: String },
     /// A result was asked for before the commands that produce it were submitted.
     #[error("the commands that produce this result have not been submitted")]
     NotSubmitted,
@@ -108,6 +120,7 @@ impl Error {
                 Self::OutOfMemory { call }
             }
             vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
+            vk::Result::ERROR_SURFACE_LOST_KHR => Self::SurfaceLost,
             _ => Self::Vulkan { call, result },
         }
     }

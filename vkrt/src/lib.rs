@@ -27,6 +27,8 @@ mod compute;
 mod interop;
 mod raster;
 
+pub mod present;
+
 #[cfg(feature = "scene")]
 pub mod scene;
 

@@ -249,6 +249,8 @@ pub(super) const GROUPS: &[Group] = groups! {
         cooperative_matrix_reductions cooperative_matrix_conversions cooperative_matrix_per_element_operations
         cooperative_matrix_tensor_addressing cooperative_matrix_block_loads
     ]
+    PhysicalDevicePresentIdFeaturesKHR, Extension(c"VK_KHR_present_id", NEVER) => [present_id]
+    PhysicalDevicePresentWaitFeaturesKHR, Extension(c"VK_KHR_present_wait", NEVER) => [present_wait]
     PhysicalDeviceAccelerationStructureFeaturesKHR, Asked(c"VK_KHR_acceleration_structure") => [acceleration_structure]
     PhysicalDeviceRayQueryFeaturesKHR, Asked(c"VK_KHR_ray_query") => [ray_query]
     PhysicalDeviceRayTracingPositionFetchFeaturesKHR, Asked(c"VK_KHR_ray_tracing_position_fetch") => [
@@ -272,6 +274,12 @@ pub(super) const GROUPS: &[Group] = groups! {
 /// Extensions with no feature struct, each until the minor version that takes it in.
 pub(super) const PLAIN_EXTENSIONS: &[(&CStr, u32)] = &[
     (c"VK_KHR_push_descriptor", NEVER),
+    (c"VK_KHR_swapchain", NEVER),
+    (c"VK_KHR_incremental_present", NEVER),
+    (c"VK_EXT_hdr_metadata", NEVER),
+    (c"VK_KHR_external_memory_fd", NEVER),
+    (c"VK_EXT_external_memory_dma_buf", NEVER),
+    (c"VK_EXT_queue_family_foreign", NEVER),
     (c"VK_KHR_shader_float_controls", 2),
     (c"VK_KHR_spirv_1_4", 2),
     (c"VK_KHR_shader_non_semantic_info", 3),
@@ -305,3 +313,13 @@ pub(super) const FLOAT_CONTROLS: Group = group!(
     shader_rounding_mode_rte_float64 shader_rounding_mode_rtz_float16 shader_rounding_mode_rtz_float32
     shader_rounding_mode_rtz_float64
 );
+
+/// Each extension with one that it needs, which comes earlier in the list if it has needs of its own.
+pub(super) const DEPENDENCIES: &[(&CStr, &CStr)] = &[
+    (c"VK_KHR_swapchain", c"VK_KHR_surface"),
+    (c"VK_KHR_incremental_present", c"VK_KHR_swapchain"),
+    (c"VK_EXT_hdr_metadata", c"VK_KHR_swapchain"),
+    (c"VK_KHR_present_id", c"VK_KHR_swapchain"),
+    (c"VK_KHR_present_wait", c"VK_KHR_present_id"),
+    (c"VK_EXT_external_memory_dma_buf", c"VK_KHR_external_memory_fd"),
+];

@@ -1,7 +1,7 @@
 //! Which optional features a device has, found and enabled from one table.
 
 use super::feature_table::Source::{Asked, Core, Extension};
-use super::feature_table::{FLOAT_CONTROLS, GROUPS, Group, PLAIN_EXTENSIONS};
+use super::feature_table::{DEPENDENCIES, FLOAT_CONTROLS, GROUPS, Group, PLAIN_EXTENSIONS};
 use super::foreign::items;
 use ash::{khr, vk};
 use std::ffi::{CStr, CString, c_void};
@@ -27,6 +27,15 @@ impl Block {
 
     fn flag(&mut self, offset: usize) -> &mut vk::Bool32 {
         &mut self.flags[(offset - offset_of!(Self, flags)) / size_of::<vk::Bool32>()]
+    }
+}
+
+/// Removes the extensions that need one which neither the device nor the instance has.
+pub(super) fn drop_unusable(offered: &mut Vec<CString>, instance: &super::Instance) {
+    for &(extension, needed) in DEPENDENCIES {
+        if !instance.has(needed) && !offered.iter().any(|name| name.as_c_str() == needed) {
+            offered.retain(|name| name.as_c_str() != extension);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A physical device's properties.
 
-use super::features::Features;
+use super::features::{Features, drop_unusable};
 use super::instance::{Instance, extension_names, find_name};
 use super::select::Requirements;
 use crate::error::{Error, Result};
@@ -50,6 +50,9 @@ pub struct DeviceInfo {
     pub queue_families: Vec<vk::QueueFamilyProperties>,
     /// The family that work is submitted to.
     pub queue_family: u32,
+    /// The family that presents: the same, unless it could not present to the window that the device
+    /// was [chosen for](crate::GpuBuilder::build_for).
+    pub present_family: u32,
     /// Every extension that it offers, enabled or not.
     pub extensions: Vec<String>,
     /// Why it cannot be chosen; empty when it can.
@@ -121,6 +124,7 @@ impl DeviceInfo {
             limits: properties.limits,
             subgroup_size: 0,
             queue_family: family.unwrap_or(0) as u32,
+            present_family: family.unwrap_or(0) as u32,
             queue_families,
             extensions: offered.iter().map(|name| name.to_string_lossy().into()).collect(),
             lacks: Vec::new(),
@@ -141,6 +145,7 @@ impl DeviceInfo {
             name.as_c_str() == khr::portability_subset::NAME
                 || !needs.without.iter().any(|hidden| hidden.as_bytes() == name.to_bytes())
         });
+        drop_unusable(&mut offered, instance);
         let asked: Vec<_> = needs.extensions.iter().filter_map(|name| find_name(&offered, name)).collect();
         info.features = Features::query(&instance.raw, raw, info.api_version, &offered, &asked);
         let absent = needs.extensions.iter().chain(&needs.features).filter(|name| !info.features.has(name));

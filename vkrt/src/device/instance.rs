@@ -9,8 +9,21 @@ use std::sync::{Arc, OnceLock};
 /// The newest Vulkan whose rules this crate follows.
 const NEWEST_API: u32 = vk::API_VERSION_1_3;
 
+/// Enabled where offered, so that any `Gpu` can present. The others depend on the first.
+const WINDOW_EXTENSIONS: &[&CStr] = &[
+    khr::surface::NAME,
+    khr::android_surface::NAME,
+    khr::wayland_surface::NAME,
+    khr::win32_surface::NAME,
+    khr::xcb_surface::NAME,
+    khr::xlib_surface::NAME,
+    ext::metal_surface::NAME,
+    ext::swapchain_colorspace::NAME,
+];
+
 #[derive(Clone, Default)]
 pub(crate) struct InstanceDesc {
+    pub without: Vec<String>,
     pub loader: Option<ash::Entry>,
     pub extensions: Vec<String>,
     pub validation: bool,
@@ -21,6 +34,7 @@ pub(crate) struct Instance {
     pub entry: ash::Entry,
     pub raw: ash::Instance,
     pub api_version: u32,
+    pub extensions: Vec<CString>,
     messenger: Option<Messenger>,
     /// Present if the instance and its device are the user's, and so not ours to destroy.
     pub(super) owner: Option<Box<dyn Send + Sync>>,
@@ -68,10 +82,14 @@ impl Instance {
         if desc.validation {
             offered.extend(offered_extensions(&entry, Some(validation::LAYER))?);
         }
+        offered.retain(|name| !desc.without.iter().any(|hidden| hidden.as_bytes() == name.to_bytes()));
         let offers = |name: &CStr| offered.iter().any(|n| n.as_c_str() == name);
         let mut extensions = Vec::new();
         for name in &desc.extensions {
             extensions.push(find_name(&offered, name).ok_or_else(|| Error::missing(name, "the program"))?);
+        }
+        if offers(khr::surface::NAME) {
+            extensions.extend(WINDOW_EXTENSIONS.iter().filter(|name| offers(name)));
         }
         let mut flags = vk::InstanceCreateFlags::empty();
         if offers(khr::portability_enumeration::NAME) {
@@ -106,7 +124,8 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDevice { rejected: vec![] }),
             other => other.map_err(|e| Error::vulkan("vkCreateInstance", e))?,
         };
-        let mut instance = Self { entry, raw, api_version, messenger: None, owner: None };
+        let extensions = extensions.into_iter().map(CStr::to_owned).collect();
+        let mut instance = Self { entry, raw, api_version, extensions, messenger: None, owner: None };
         if desc.validation {
             instance.messenger = Some(Messenger::new(&instance.entry, &instance.raw, desc.listener.clone())?);
         }
@@ -120,7 +139,18 @@ impl Instance {
         owner: Box<dyn Send + Sync>,
     ) -> Arc<Self> {
         let (entry, raw, api_version) = (entry.clone(), raw.clone(), api_version.min(NEWEST_API));
-        Arc::new(Self { entry, raw, api_version, messenger: None, owner: Some(owner) })
+        Arc::new(Self {
+            entry,
+            raw,
+            api_version,
+            extensions: Vec::new(),
+            messenger: None,
+            owner: Some(owner),
+        })
+    }
+
+    pub fn has(&self, extension: &CStr) -> bool {
+        self.extensions.iter().any(|name| name.as_c_str() == extension)
     }
 
     pub fn validates(&self) -> bool {

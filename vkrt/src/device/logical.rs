@@ -53,12 +53,13 @@ impl Drop for RawDevice {
 
 impl Device {
     pub fn open(instance: Arc<Instance>, info: DeviceInfo) -> Result<Arc<Self>> {
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(info.queue_family)
-            .queue_priorities(&[1.0])];
+        let queues = [info.queue_family, info.present_family].map(|family| {
+            vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])
+        });
+        let queues = &queues[..if info.present_family == info.queue_family { 1 } else { 2 }];
         let extensions: Vec<_> = info.features.extensions.iter().map(|name| name.as_ptr()).collect();
         let create =
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+            vk::DeviceCreateInfo::default().queue_create_infos(queues).enabled_extension_names(&extensions);
         let functions = info.features.enable(|p_next| {
             // SAFETY: the device offers each feature and extension, and the chain outlives the call.
             unsafe { instance.raw.create_device(info.raw, &vk::DeviceCreateInfo { p_next, ..create }, None) }

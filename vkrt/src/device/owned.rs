@@ -28,6 +28,7 @@ destroy_with! {
     CommandPool => destroy_command_pool,
     DescriptorPool => destroy_descriptor_pool,
     DescriptorSetLayout => destroy_descriptor_set_layout,
+    DeviceMemory => free_memory,
     Fence => destroy_fence,
     Framebuffer => destroy_framebuffer,
     Image => destroy_image,
@@ -38,6 +39,7 @@ destroy_with! {
     QueryPool => destroy_query_pool,
     RenderPass => destroy_render_pass,
     Sampler => destroy_sampler,
+    Semaphore => destroy_semaphore,
     ShaderModule => destroy_shader_module,
 }
 

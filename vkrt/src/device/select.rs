@@ -93,6 +93,7 @@ mod tests {
             subgroup_size: 0,
             queue_families: vec![],
             queue_family: 0,
+            present_family: 0,
             extensions: vec![],
             lacks: vec![],
             raw: Default::default(),

@@ -23,7 +23,7 @@ pub(crate) struct Usage {
     pub device: Arc<Device>,
     last_use: AtomicU64,
     last_write: AtomicU64,
-    /// The number of read-only mappings, or [`MAPPED_MUTABLY`].
+    /// The number of read-only mappings, or [`MAPPED_MUTABLY`], or [`IN_SWAPCHAIN`].
     mappings: AtomicIsize,
     /// How many command buffers, submitted or not, use it.
     pub holders: AtomicU32,
@@ -32,6 +32,7 @@ pub(crate) struct Usage {
 }
 
 const MAPPED_MUTABLY: isize = -1;
+const IN_SWAPCHAIN: isize = -2;
 
 impl<T> Tracked<T> {
     pub fn new(device: &Arc<Device>, object: T) -> Arc<Self> {
@@ -79,8 +80,14 @@ impl Usage {
         match self.mappings.load(Acquire) {
             0 => Ok(()),
             1.. if !write => Ok(()),
+            IN_SWAPCHAIN => Err(Error::OutsideFrame),
             _ => Err(Error::Mapped),
         }
+    }
+
+    /// From now on, only a submit that presents this image may use it.
+    pub fn reserve_for_presents(&self) {
+        self.mappings.store(IN_SWAPCHAIN, Release);
     }
 
     pub fn begin_mapping(&self, write: bool) -> Result<()> {

@@ -50,9 +50,10 @@ impl GpuBuilder {
         self
     }
 
-    /// Acts as if devices did not offer this extension, to try the path that other devices take.
+    /// Acts as if devices, or the loader, did not offer this extension, to try the path that other devices take.
     pub fn without_extension(mut self, name: &str) -> Self {
         self.needs.without.push(name.into());
+        self.instance.without.push(name.into());
         self
     }
 
@@ -104,8 +105,18 @@ impl GpuBuilder {
     /// # Errors
     /// As [`devices`](Self::devices), and [`Error::NoDevice`](crate::Error::NoDevice) if none suits.
     pub fn build(self) -> Result<Gpu> {
+        self.build_screened(|_, _| Ok(()))
+    }
+
+    /// `screen` may add to what each device lacks before one is chosen.
+    pub(crate) fn build_screened(
+        self,
+        screen: impl FnOnce(&Arc<Instance>, &mut [DeviceInfo]) -> Result<()>,
+    ) -> Result<Gpu> {
         let instance = Instance::new(&self.instance)?;
-        let info = device::choose(DeviceInfo::list(&instance, &self.needs)?, self.needs.choice.as_ref())?;
+        let mut devices = DeviceInfo::list(&instance, &self.needs)?;
+        screen(&instance, &mut devices)?;
+        let info = device::choose(devices, self.needs.choice.as_ref())?;
         log::info!("using {info}");
         Ok(Gpu::on(Device::open(instance, info)?))
     }

@@ -22,7 +22,7 @@ pub(crate) use hazards::{Conflict, Hazards, Region, Scope};
 pub(crate) use op::Op;
 pub(crate) use scratch::Scratch;
 pub(crate) use staging::Piece;
-pub(crate) use timeline::{Flush, Work};
+pub(crate) use timeline::{Flush, Handover, Locked, Work};
 
 /// A buffer as handles and recordings share it.
 pub(crate) type SharedBuffer = std::sync::Arc<crate::device::Tracked<crate::device::RawBuffer>>;

@@ -51,6 +51,15 @@ impl std::ops::Deref for Work {
     }
 }
 
+/// What goes round work that draws into a swapchain's image. Its owner keeps it valid until that has finished.
+pub(crate) struct Handover<'a> {
+    pub image: &'a Usage,
+    pub wait: vk::Semaphore,
+    /// Command buffers that take the image from the window system, and give it back.
+    pub around: [vk::CommandBuffer; 2],
+    pub signal: vk::Semaphore,
+}
+
 /// Shared, so that a thread can wait on it without holding the queue's lock.
 type Fence = Arc<Owned<vk::Fence>>;
 
@@ -127,7 +136,12 @@ impl Timeline {
     #[inline]
     pub fn lock(&self) -> Result<Locked<'_>> {
         self.device.check_alive()?;
-        Ok(Locked { timeline: self, state: self.state.lock() })
+        Ok(self.lock_even_if_lost())
+    }
+
+    #[inline]
+    pub fn lock_even_if_lost(&self) -> Locked<'_> {
+        Locked { timeline: self, state: self.state.lock() }
     }
 
     /// Locks the queue once there is room for more work.
@@ -223,6 +237,12 @@ impl Timeline {
         self.lock_with_room()?.submit(Some(work))
     }
 
+    /// As [`submit`](Self::submit), with the queue still locked afterwards.
+    pub fn submit_frame(&self, work: Work, handover: &Handover<'_>) -> Result<(u64, Locked<'_>)> {
+        let mut queue = self.lock_with_room()?;
+        Ok((queue.submit_with(Some(work), Some(handover))?, queue))
+    }
+
     pub fn with_queue<T>(&self, call: impl FnOnce(vk::Queue) -> T) -> Result<T> {
         let mut queue = self.lock()?;
         queue.submit(None)?;
@@ -316,6 +336,11 @@ impl Locked<'_> {
         &mut self.state.timings
     }
 
+    /// No other thread uses it while this lives.
+    pub fn raw(&self) -> vk::Queue {
+        self.state.queue
+    }
+
     /// The serial that must complete before the host may read, or write, a resource.
     pub fn blocker(&self, usage: &Usage, write: bool) -> u64 {
         usage.blocker(write).max(self.state.wild)
@@ -342,11 +367,17 @@ impl Locked<'_> {
     }
 
     fn submit(&mut self, work: Option<Work>) -> Result<u64> {
+        self.submit_with(work, None)
+    }
+
+    fn submit_with(&mut self, work: Option<Work>, handover: Option<&Handover<'_>>) -> Result<u64> {
         if work.is_none() && self.state.batch.is_none() {
             return Ok(self.state.submitted);
         }
         for (usage, write) in work.iter().flat_map(|work| work.hazards.usages()) {
-            usage.check_unmapped(write)?;
+            if !handover.is_some_and(|handover| std::ptr::eq(handover.image, usage)) {
+                usage.check_unmapped(write)?;
+            }
         }
         // A replay overwrites its timestamps, so those of the last one are read first.
         if matches!(&work, Some(Work::Replay(recording)) if !recording.timer.is_empty()) {
@@ -367,9 +398,24 @@ impl Locked<'_> {
             buffers[count] = work.raw;
             count += 1;
         }
-        let info = vk::SubmitInfo::default().command_buffers(&buffers[..count]);
+        let mut infos = [vk::SubmitInfo::default().command_buffers(&buffers[..count]); 2];
+        let framed;
+        let infos = match handover {
+            None => &infos[..1],
+            // Apart from the batch, which need not wait for the window system.
+            Some(Handover { wait, around, signal, .. }) => {
+                framed = [around[0], buffers[count - 1], around[1]];
+                infos[0].command_buffer_count -= 1;
+                infos[1] = vk::SubmitInfo::default()
+                    .wait_semaphores(std::slice::from_ref(wait))
+                    .wait_dst_stage_mask(&[vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT])
+                    .command_buffers(&framed)
+                    .signal_semaphores(std::slice::from_ref(signal));
+                &infos[2 - count..]
+            }
+        };
         // SAFETY: the lock guards the queue; the command buffers are ended, and kept below until the fence signals.
-        device.check("vkQueueSubmit", unsafe { device.raw.queue_submit(state.queue, &[info], fence.raw) })?;
+        device.check("vkQueueSubmit", unsafe { device.raw.queue_submit(state.queue, infos, fence.raw) })?;
 
         state.submitted += count as u64;
         let (serial, batch) = (state.submitted, state.batch.take());
