@@ -7,9 +7,9 @@ use vkrt::{Buffer, Error, Gpu, Kernel, Result, kernel};
 
 /// Runs 64 invocations that add up to `expected`.
 fn sums_to<K: Kernel>(gpu: &Gpu, kernel: fn(Buffer<f32>) -> K, expected: f32) -> Result<()> {
-    assert!(gpu.supports::<K>());
     let total = Buffer::zeroed(gpu, 64)?;
     gpu.run(&kernel(total.clone()), 64)?;
+    assert!(gpu.supports::<K>());
     assert_eq!(total.to_vec()?.iter().sum::<f32>(), expected);
     Ok(())
 }

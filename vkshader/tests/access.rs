@@ -144,6 +144,17 @@ fn optimising_keeps_the_interface() {
 }
 
 #[test]
+fn the_optimiser_takes_scalar_layout_and_a_specialized_local_size() {
+    let glsl = "#extension GL_EXT_scalar_block_layout : require
+                layout(local_size_x_id = 0) in; layout(binding = 0, scalar) buffer A { vec3 a[]; };
+                void main() { a[gl_WorkGroupSize.x] = vec3(1); }";
+    for vulkan in [Vulkan::V1_1, Vulkan::V1_3] {
+        let spirv = load("a.comp", glsl, &Options { optimize: true, ..target(vulkan) }).unwrap().spirv;
+        tool("spirv-val", &["--scalar-block-layout", "-"], &spirv);
+    }
+}
+
+#[test]
 fn aliasing_marks_each_binding_and_stays_valid() {
     let glsl =
         "layout(binding = 0) restrict buffer A { float a; }; layout(binding = 1) buffer B { float b; };
