@@ -84,9 +84,10 @@ impl Variant<'_> {
     /// Gives the length of the next unsized descriptor array.
     #[inline]
     pub fn array(&mut self, _binding: usize, len: usize) {
-        // Rounded up, so that a growing array needs few pipelines; but never into a limit.
+        // Rounded up, so that a growing array needs few pipelines; but never into a limit. An empty one
+        // stays empty and is refused, since it has nothing to fill a descriptor with.
         let rounded = len.next_power_of_two();
-        self.key.push(if rounded <= self.roomy_len as usize { rounded } else { len } as u64);
+        self.key.push(if len > 0 && rounded <= self.roomy_len as usize { rounded } else { len } as u64);
     }
 }
 
