@@ -1,7 +1,9 @@
 //! A buffer's elements as a slice on the host.
 
 use super::Buffer;
+use crate::device::Memory;
 use crate::error::{Error, Result};
+use crate::queue::Flush;
 use bytemuck::Pod;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
@@ -19,7 +21,7 @@ struct Mapping<'a, T: Pod> {
     buffer: &'a Buffer<T>,
     write: bool,
     /// Stands in for memory that the host cannot reach.
-    copy: Option<Vec<T>>,
+    copy: Option<Buffer<T>>,
     /// Whether the buffer counts this mapping.
     counted: bool,
 }
@@ -48,27 +50,41 @@ impl<T: Pod> Buffer<T> {
 
 impl<'a, T: Pod> Mapping<'a, T> {
     fn new(buffer: &'a Buffer<T>, write: bool) -> Result<Self> {
-        let (bytes, timeline) = (&buffer.bytes, buffer.gpu().timeline());
-        let start = bytes.buffer.mapped().map_or(0, |start| start.addr().get() as u64);
-        if !(start + bytes.offset).is_multiple_of(align_of::<T>() as u64) {
-            let (offset_bytes, alignment) = (bytes.offset, align_of::<T>() as u64);
-            return Err(Error::Misaligned { what: "the mapping".into(), offset_bytes, alignment });
+        let (bytes, gpu) = (&buffer.bytes, buffer.gpu());
+        let unreachable = bytes.buffer.mapped().is_none();
+        let copy = unreachable.then(|| Buffer::undefined(gpu, buffer.len(), Memory::Host)).transpose()?;
+        let (start, alignment) =
+            (copy.as_ref().unwrap_or(buffer).bytes.buffer.host_bytes(0, 0), align_of::<T>() as u64);
+        if !(start.addr().get() as u64 | bytes.offset).is_multiple_of(alignment) {
+            return Err(Error::Misaligned {
+                what: "the mapping".into(),
+                offset_bytes: bytes.offset,
+                alignment,
+            });
         }
-        let copy = bytes.buffer.mapped().is_none().then(|| buffer.to_vec()).transpose()?;
-        let blocker = {
-            let queue = timeline.lock()?;
-            bytes.buffer.usage.begin_mapping(write)?;
-            queue.blocker(&bytes.buffer.usage, write)
+        let (usage, timeline) = (&bytes.buffer.usage, gpu.timeline());
+        // The copy is made, and later written back, under the same lock as the count changes, so that
+        // no other thread's write falls between the two.
+        let blocker = match &copy {
+            Some(copy) => timeline.batch(Flush::Later, |batch| {
+                batch.copy_buffer(
+                    (&bytes.buffer, bytes.offset),
+                    (&copy.bytes.buffer, 0),
+                    bytes.len as u64,
+                )?;
+                usage.begin_mapping(write)
+            })?,
+            None => {
+                let queue = timeline.lock()?;
+                usage.begin_mapping(write).map(|()| queue.blocker(usage, write))?
+            }
         };
-        let mapping = Self { buffer, write, copy, counted: true };
-        if mapping.copy.is_none() {
-            timeline.wait(blocker)?;
-        }
-        Ok(mapping)
+        timeline.wait(blocker).inspect_err(|_| usage.end_mapping(write))?;
+        Ok(Self { buffer, write, copy, counted: true })
     }
 
     fn in_place(&self) -> NonNull<[T]> {
-        let bytes = &self.buffer.bytes;
+        let bytes = &self.copy.as_ref().unwrap_or(self.buffer).bytes;
         NonNull::slice_from_raw_parts(
             bytes.buffer.host_bytes(bytes.offset, bytes.len).cast(),
             self.buffer.len(),
@@ -77,14 +93,24 @@ impl<'a, T: Pod> Mapping<'a, T> {
 
     fn elements(&self) -> &[T] {
         // SAFETY: the elements are aligned, earlier writes have finished, and later ones are refused.
-        self.copy.as_deref().unwrap_or_else(|| unsafe { self.in_place().as_ref() })
+        unsafe { self.in_place().as_ref() }
     }
 
     fn end(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.counted) {
-            self.buffer.bytes.buffer.usage.end_mapping(self.write);
-        }
-        self.copy.take().filter(|_| self.write).map_or(Ok(()), |copy| self.buffer.write(&copy))
+        let bytes = &self.buffer.bytes;
+        let mut release = || {
+            if std::mem::take(&mut self.counted) {
+                bytes.buffer.usage.end_mapping(self.write);
+            }
+        };
+        let written = self.copy.take().filter(|_| self.write).map(|copy| {
+            bytes.gpu.timeline().batch(Flush::Later, |batch| {
+                release();
+                batch.copy_buffer((&copy.bytes.buffer, 0), (&bytes.buffer, bytes.offset), bytes.len as u64)
+            })
+        });
+        release();
+        written.transpose().map(drop)
     }
 }
 
@@ -124,10 +150,7 @@ impl<T: Pod> Deref for MappedMut<'_, T> {
 
 impl<T: Pod> DerefMut for MappedMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        match self.0.copy {
-            Some(ref mut copy) => copy,
-            // SAFETY: the elements are aligned, earlier use has finished, and all other use is refused.
-            None => unsafe { self.0.in_place().as_mut() },
-        }
+        // SAFETY: the elements are aligned, earlier use has finished, and all other use is refused.
+        unsafe { self.0.in_place().as_mut() }
     }
 }
