@@ -415,7 +415,12 @@ impl Locked<'_> {
             }
         };
         // SAFETY: the lock guards the queue; the command buffers are ended, and kept below until the fence signals.
-        device.check("vkQueueSubmit", unsafe { device.raw.queue_submit(state.queue, infos, fence.raw) })?;
+        let sent = unsafe { device.raw.queue_submit(state.queue, infos, fence.raw) };
+        // A submit that finds the device lost leaves its work pending, so that is kept as well.
+        let sent = match device.check("vkQueueSubmit", sent) {
+            sent @ (Ok(()) | Err(Error::DeviceLost)) => sent,
+            Err(error) => return Err(error),
+        };
 
         state.submitted += count as u64;
         let (serial, batch) = (state.submitted, state.batch.take());
@@ -431,7 +436,7 @@ impl Locked<'_> {
         }
         state.weight_bytes += weight_bytes;
         state.in_flight.push_back(InFlight { serial, fence, batch, work, weight_bytes });
-        Ok(serial)
+        sent.map(|()| serial)
     }
 
     /// An unsignalled fence that nobody else holds.
