@@ -206,6 +206,8 @@ impl Hazards {
         }
         self.places[id] = place;
         resource.usage.holders.fetch_add(1, Relaxed);
+        // Even if its command fails, whoever waits for the resource must send this batch on its way.
+        self.batch_serial.inspect(|&serial| resource.usage.stamp(serial, false));
         let (reads, writes) = Default::default();
         self.entries.push(Entry { resource, reads, writes, staging: 0, staged_write: false });
         Some(place)
