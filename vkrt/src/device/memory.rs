@@ -57,7 +57,8 @@ const BUFFER: &str = "";
 const IMAGE: &str = "image";
 const STAGING: &str = "staging";
 
-pub(super) struct Heaps(Mutex<Allocator>);
+/// The usual allocator, and one whose blocks stay small, for when a large block no longer fits.
+pub(super) struct Heaps([Mutex<Allocator>; 2]);
 
 impl Heaps {
     pub fn new(
@@ -66,19 +67,21 @@ impl Heaps {
         physical_device: vk::PhysicalDevice,
         buffer_device_address: bool,
     ) -> Result<Self> {
+        let allocator = |allocation_sizes| {
+            let desc = AllocatorCreateDesc {
+                instance: instance.clone(),
+                device: device.clone(),
+                physical_device,
+                debug_settings: Default::default(),
+                buffer_device_address,
+                allocation_sizes,
+            };
+            Allocator::new(&desc).map(Mutex::new).map_err(allocation_error)
+        };
         // Blocks start small and double, since a large first block is paid for at start-up.
-        let allocation_sizes = AllocationSizes::new(4 << 20, 4 << 20)
-            .with_max_device_memblock_size(256 << 20)
-            .with_max_host_memblock_size(64 << 20);
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.clone(),
-            device: device.clone(),
-            physical_device,
-            debug_settings: Default::default(),
-            buffer_device_address,
-            allocation_sizes,
-        });
-        Ok(Self(Mutex::new(allocator.map_err(allocation_error)?)))
+        let small = AllocationSizes::new(4 << 20, 4 << 20);
+        let growing = small.with_max_device_memblock_size(256 << 20).with_max_host_memblock_size(64 << 20);
+        Ok(Self([allocator(growing)?, allocator(small)?]))
     }
 }
 
@@ -95,6 +98,7 @@ fn allocation_error(error: AllocationError) -> Error {
 /// A range of a memory block, freed on drop.
 pub(crate) struct Allocation {
     raw: vulkan::Allocation,
+    allocator: usize,
     device: Arc<Device>,
 }
 
@@ -106,7 +110,7 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        let freed = self.device.heaps.0.lock().free(std::mem::take(&mut self.raw));
+        let freed = self.device.heaps.0[self.allocator].lock().free(std::mem::take(&mut self.raw));
         debug_assert!(freed.is_ok(), "an allocation is freed once, by its own allocator");
     }
 }
@@ -121,7 +125,7 @@ impl Device {
     ) -> Result<Allocation> {
         let largest = self.info.extra.allocations.max_memory_allocation_size;
         check_limit("maxMemoryAllocationSize", needs.size, largest)?;
-        let raw = self.heaps.0.lock().allocate(&AllocationCreateDesc {
+        let desc = AllocationCreateDesc {
             name,
             requirements: needs,
             location: match memory {
@@ -131,8 +135,12 @@ impl Device {
             },
             linear,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
-        });
-        Ok(Allocation { raw: raw.map_err(allocation_error)?, device: self.clone() })
+        };
+        let from = |allocator: usize| {
+            let raw = self.heaps.0[allocator].lock().allocate(&desc)?;
+            Ok(Allocation { raw, allocator, device: self.clone() })
+        };
+        from(0).or_else(|_| from(1)).map_err(allocation_error)
     }
 
     /// Gives memory to an image that has none.
@@ -147,12 +155,13 @@ impl Device {
     }
 
     pub fn memory_report(&self) -> MemoryReport {
-        let report = self.heaps.0.lock().generate_report();
-        let bytes_of = |name| report.allocations.iter().filter(|a| a.name == name).map(|a| a.size).sum();
+        let reports = self.heaps.0.each_ref().map(|allocator| allocator.lock().generate_report());
+        let allocations = || reports.iter().flat_map(|report| &report.allocations);
+        let bytes_of = |name| allocations().filter(|a| a.name == name).map(|a| a.size).sum();
         MemoryReport {
-            allocations: report.allocations.len(),
-            used_bytes: report.total_allocated_bytes,
-            reserved_bytes: report.total_capacity_bytes,
+            allocations: allocations().count(),
+            used_bytes: allocations().map(|a| a.size).sum(),
+            reserved_bytes: reports.iter().map(|report| report.total_capacity_bytes).sum(),
             staging_bytes: bytes_of(STAGING),
             buffer_bytes: bytes_of(BUFFER),
             image_bytes: bytes_of(IMAGE),
