@@ -305,8 +305,15 @@ impl Binder<'_> {
     pub(super) fn sampler(&mut self, index: usize, element: usize, sampler: &Sampler) -> Result<()> {
         self.hold(index, &sampler.0)?;
         if let Some([blends, compares]) = self.separate.get_mut(index) {
+            let this_compares = sampler.desc().compare.is_some();
+            if element > 0 && *compares != this_compares {
+                return Err(Error::invalid(
+                    field(&self.slots[index]),
+                    "all of its samplers must compare, or none",
+                ));
+            }
             *blends |= sampler.0.blends;
-            *compares |= sampler.desc().compare.is_some();
+            *compares = this_compares;
         }
         self.set(index, element, [sampler.raw().as_raw(), 0, 0]);
         Ok(())

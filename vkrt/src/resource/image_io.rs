@@ -44,6 +44,13 @@ impl View {
 
     pub fn read<T: Pod>(&self, origin: [u32; 3], size: [u32; 3], out: &mut [T]) -> Result<()> {
         let Some(rows) = self.rows::<T>(origin, size, out.len())? else { return Ok(()) };
+        // Depth must start on a multiple of 4 bytes, which a layer that follows odd rows may not.
+        if self.info().desc.depth && size[2] > 1 && !rows.row_bytes.is_multiple_of(4) {
+            let mut layers = out.chunks_mut(out.len() / size[2] as usize).zip(origin[2]..);
+            return layers.try_for_each(|(out, layer)| {
+                self.read([origin[0], origin[1], layer], [size[0], size[1], 1], out)
+            });
+        }
         self.gpu.download(bytemuck::cast_slice_mut(out), rows.row_bytes, |batch, piece| {
             rows.copy(batch, piece, false)
         })
