@@ -3,6 +3,8 @@
 use super::dispatch::{Hook, Opaque, Target};
 use vkrt::ash::vk::{self, CommandBuffer, Device, Instance, PhysicalDevice, Queue};
 
+const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
+
 /// The calls that Vulkan allows to return `VK_ERROR_DEVICE_LOST`.
 pub const REPORT_LOSS: &[&str] = &[
     "vkCreateDevice",
@@ -38,7 +40,7 @@ macro_rules! fallible {
 macro_rules! waits {
     ($($name:ident $args:tt)*) => {&[$(
         hook!($name $args -> vk::Result, |target, real| match target.shim.fault(stringify!($name)) {
-            Some(lost @ vk::Result::ERROR_DEVICE_LOST) => real().result().err().unwrap_or(lost),
+            Some(LOST) => real().result().err().unwrap_or(LOST),
             other => other.unwrap_or_else(|| {
                 target.shim.state().waited = true;
                 real()
@@ -128,7 +130,6 @@ pub const HOOKS: &[&[Hook]] = &[
         vkGetQueryPoolResults(
             device: Device, pool: u64, first: u32, count: u32, len: usize, out: Opaque, stride: u64, flags: u32
         )
-        vkQueueSubmit(queue: Queue, count: u32, infos: Opaque, fence: u64)
         vkResetCommandPool(device: Device, pool: u64, flags: u32)
         vkResetFences(device: Device, count: u32, fences: Opaque)
     },
@@ -137,13 +138,29 @@ pub const HOOKS: &[&[Hook]] = &[
         vkQueueWaitIdle(queue: Queue)
         vkWaitForFences(device: Device, count: u32, fences: Opaque, all: u32, timeout_ns: u64)
     },
-    &[hook!(vkGetFenceStatus(device: Device, fence: u64) -> vk::Result, |target, real| {
-        if let Some(error) = target.shim.fault("vkGetFenceStatus") {
-            return error;
-        }
-        let unfinished = |state: &super::State| state.busy && !state.waited;
-        if unfinished(&target.shim.state()) { vk::Result::NOT_READY } else { real() }
-    })],
+    // For what is pending and what is not, Vulkan counts a lost device as a success.
+    &[
+        hook!(vkQueueSubmit(queue: Queue, count: u32, infos: Opaque, fence: u64) -> vk::Result, |target, real| {
+            match target.shim.fault("vkQueueSubmit") {
+                Some(LOST) => real().result().err().unwrap_or(LOST),
+                other => other.unwrap_or_else(real),
+            }
+        }),
+        hook!(vkGetFenceStatus(device: Device, fence: u64) -> vk::Result, |target, real| {
+            let unfinished = |state: &super::State| state.busy && !state.waited;
+            match target.shim.fault("vkGetFenceStatus") {
+                Some(LOST) => {
+                    while real() == vk::Result::NOT_READY {
+                        std::thread::yield_now();
+                    }
+                    LOST
+                }
+                Some(error) => error,
+                None if unfinished(&target.shim.state()) => vk::Result::NOT_READY,
+                None => real(),
+            }
+        }),
+    ],
     counted! {
         vkUnmapMemory(device: Device, memory: u64)
         vkCmdBindPipeline(cmd: CommandBuffer, bind_point: i32, pipeline: u64)
