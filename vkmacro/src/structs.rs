@@ -97,7 +97,7 @@ fn has_repr(attribute: &syn::Attribute, repr: &str) -> bool {
 
 /// The `Value` impl. It is true because the compiler supplies the offsets and each field its own type.
 fn describe(purpose: Purpose, ident: &syn::Ident, fields: &Fields, marks: &[Glsl]) -> TokenStream {
-    let source = if purpose.is_pod() { quote!(__vk::DataField) } else { quote!(__vk::Value) };
+    let source = if purpose.is_pod() { quote!(__vk::AsData) } else { quote!(__vk::AsValue) };
     if let Some(syn::Field { ident: None, ty, .. }) = fields.iter().next() {
         return quote! {
             unsafe impl __vk::Value for #ident {

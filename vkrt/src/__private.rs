@@ -10,13 +10,20 @@ pub use Option::{None, Some};
 pub use bytemuck::{Pod, Zeroable};
 pub use std::borrow::Cow::Borrowed;
 
-/// `Bind`, as the attributes call it.
+/// `Bind`, with every use an item of one trait, so that a type which lacks it gives one error.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be bound to a descriptor",
+    label = "not an image, a sampler, or a buffer of plain data",
+    note = "a plain value takes `#[push]`, `#[uniform]` or `#[spec]` on its field",
+    note = "a struct in a `Buffer` takes `#[data]`, and a `bool` there is a `u32`"
+)]
 pub trait Field {
     const TYPE: ResourceType<'static>;
     fn count(&self) -> usize;
     fn bind(&self, binder: &mut Binder<'_>, index: usize) -> Result<()>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<R: crate::Bind> Field for R {
     const TYPE: ResourceType<'static> = R::TYPE;
 

@@ -85,7 +85,8 @@ impl Checker<'_> {
                 }
                 Resource::Image(image) if binding.kind != vkshader::DescriptorKind::InputAttachment => {
                     let shape = option(image.shape.map(|shape| variant("ImageShape", shape)));
-                    let (numeric, format) = (types::numeric(image.scalar), option(image.format));
+                    let numeric = types::numeric(image.scalar);
+let format = option(image.format.map(|glsl| { let rust = link::format_name(glsl); quote!([#glsl, #rust]) }));
                     let compared = bound.shared.compared();
                     quote!(Texels { glsl: #glsl, shape: #shape, numeric: #numeric, format: #format, compared: #compared })
                 }
@@ -105,7 +106,7 @@ impl Checker<'_> {
         let (constant, room) = (format_ident!("__PLAN{index}"), number(types::leaves(shader)));
         let (name, ty, shader, offset) =
             (&field.link.name, with_static(&field.ty), self.describer.describe(shader), number(offset));
-        let arguments = quote!(#name, &<#ty as __vk::Value>::TYPE, &#shader, #offset);
+        let arguments = quote!(#name, &<#ty as __vk::AsValue>::TYPE, &#shader, #offset);
         self.out.items.extend(
             quote!(const #constant: __vk::Checked<__vk::Step, #room> = __vk::Checked::plan(#arguments);),
         );
@@ -127,7 +128,7 @@ impl Checker<'_> {
             quote!(__vk::Input { member: #member, location: #location })
         });
         let [vertex, instance] = subject.buffers.each_ref().map(or_unit);
-        let arguments = quote!([&<#vertex as __vk::Vertex>::LAYOUT, &<#instance as __vk::Vertex>::LAYOUT], &[#(#inputs),*]);
+        let arguments = quote!([&<#vertex as __vk::AsVertex>::LAYOUT, &<#instance as __vk::AsVertex>::LAYOUT], &[#(#inputs),*]);
 
         let len: usize = program.inputs.iter().map(|input| input.slots.len()).sum();
         self.out.items.extend(quote!(const __ATTRIBUTES: __vk::Checked<__vk::AttributeDesc, #len> = __vk::Checked::attributes(#arguments);));

@@ -1,24 +1,22 @@
 //! Chooses the type of a generated image field.
 
 use super::rust::Rust;
-use vkshader::link::SharedBinding;
+use vkshader::link::{SharedBinding, format_name};
 use vkshader::{DescriptorKind, Image, ImageShape, Scalar};
 
-/// GLSL's format qualifiers, and the types in `vkrt::format` that have them.
-const FORMATS: &[(&str, &str)] = &[];
-
-/// The image or texel buffer type, or `RawBinding` for what vkrt has no type for.
+/// The image or texel buffer type, or `RawBinding` for an input attachment.
 pub fn field_type(image: &Image, shared: &SharedBinding) -> Rust {
-    let format = match (image.format, image.scalar) {
-        (Some(glsl), _) => FORMATS.iter().find(|(other, _)| *other == glsl).map(|&(_, name)| name),
-        _ if shared.compared() => Some("Depth32F"),
-        (_, Scalar::I64 | Scalar::U64) => None,
-        (_, Scalar::I8 | Scalar::I16 | Scalar::I32) => Some("R32I"),
-        (_, Scalar::U8 | Scalar::U16 | Scalar::U32) => Some("R32U"),
-        _ => Some("Rgba8"),
-    };
-    let Some(format) = format.filter(|_| shared.binding.kind != DescriptorKind::InputAttachment) else {
+    if shared.binding.kind == DescriptorKind::InputAttachment {
         return Rust::Vkrt("RawBinding", Vec::new());
+    }
+    let format = match (image.format, image.scalar) {
+        (Some(qualifier), _) => &format_name(qualifier),
+        _ if shared.compared() => "Depth32F",
+        (_, Scalar::I64) => "R64Sint",
+        (_, Scalar::U64) => "R64Uint",
+        (_, Scalar::I8 | Scalar::I16 | Scalar::I32) => "R32Sint",
+        (_, Scalar::U8 | Scalar::U16 | Scalar::U32) => "R32Uint",
+        _ => "Rgba8",
     };
     let name = image.shape.map_or("TexelBuffer", |shape| match shape {
         ImageShape::D1 => "Image1D",
@@ -31,5 +29,5 @@ pub fn field_type(image: &Image, shared: &SharedBinding) -> Rust {
         ImageShape::Cube => "ImageCube",
         ImageShape::CubeArray => "ImageCubeArray",
     });
-    Rust::Vkrt(name, vec![Rust::Format(format)])
+    Rust::Vkrt(name, vec![Rust::Format(format.into())])
 }

@@ -61,15 +61,20 @@ fn structure(item: &Item, scope: &Scope<'_>, errors: &mut Errors) -> TokenStream
     let krate = scope.reach(scope.krate);
     let comparable = fields.iter().all(|field| field.ty.is_comparable());
     let derives = comparable.then(|| quote!(#[derive(::core::fmt::Debug, ::core::cmp::PartialEq)]));
-    let (repr, default) = match purpose {
-        Purpose::Push => (comparable.then(|| quote!(#[derive(::core::clone::Clone)])), None),
+    let (repr, zero) = match purpose {
+        // A user's type need not be `Clone` or have a zero.
+        Purpose::Push if !comparable => (None, None),
+        Purpose::Push => {
+            let (names, zeros) =
+                (fields.iter().map(|field| &field.ident), fields.iter().map(|field| field.ty.zero(&krate)));
+            (Some(quote!(#[derive(::core::clone::Clone)])), Some(quote!(Self { #(#names: #zeros),* })))
+        }
         _ => {
-            let zeroed = quote!(<Self as #krate::__private::Zeroable>::zeroed());
-            let default =
-                quote!(impl ::core::default::Default for #ident { fn default() -> Self { #zeroed } });
-            (packed.then(|| quote!(#[repr(C, packed)])), Some(default))
+            (packed.then(|| quote!(#[repr(C, packed)])), Some(quote!(#krate::__private::Zeroable::zeroed())))
         }
     };
+    let default =
+        zero.map(|zero| quote!(impl ::core::default::Default for #ident { fn default() -> Self { #zero } }));
     let input = parse_quote!(#[doc = #doc] #derives #repr pub struct #ident { #body });
     let expanded = structs::expand(*purpose, &parse_quote!(#krate), input, Supplied::default(), errors);
     quote!(#expanded #default)

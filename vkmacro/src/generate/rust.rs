@@ -11,7 +11,7 @@ pub enum Rust {
     /// One of vkrt's types, with its arguments.
     Vkrt(&'static str, Vec<Rust>),
     /// One of vkrt's pixel formats.
-    Format(&'static str),
+    Format(String),
     Number(u32),
     Array(Box<Rust>, u32),
     Vec(Box<Rust>),
@@ -52,12 +52,24 @@ impl Rust {
     /// Whether it is sure to be `Debug` and `PartialEq`.
     pub fn is_comparable(&self) -> bool {
         match self {
-            Self::User(_) | Self::Vkrt("Ptr", _) => false,
-            Self::Vkrt("Address", _) => true,
+            Self::User(_) => false,
+            Self::Vkrt("Ptr" | "Address", _) => true,
             Self::Generated(_, comparable) => *comparable,
             Self::Vkrt(_, parts) => parts.iter().all(Self::is_comparable),
             Self::Array(element, _) => element.is_comparable(),
             _ => true,
+        }
+    }
+
+    /// An expression for its value with every number zero.
+    pub fn zero(&self, krate: &TokenStream) -> TokenStream {
+        match self {
+            Self::Array(element, _) => {
+                let element = element.zero(krate);
+                quote!(::core::array::from_fn(|_| #element))
+            }
+            Self::Generated(..) | Self::Vkrt("Ptr", _) => quote!(::core::default::Default::default()),
+            _ => quote!(#krate::__private::Zeroable::zeroed()),
         }
     }
 

@@ -34,12 +34,13 @@ pub enum Count {
 #[allow(missing_docs)]
 pub enum View<'a> {
     Block(&'a Type<'a>),
-    /// An image, or with no shape a texel buffer. `glsl` is its type, and `format` its qualifier.
+    /// An image, or with no shape a texel buffer. `glsl` is its type, and `format` its
+    /// qualifier, then the Rust type for that.
     Texels {
         glsl: &'a str,
         shape: Option<ImageShape>,
         numeric: Numeric,
-        format: Option<&'a str>,
+        format: Option<[&'a str; 2]>,
         compared: bool,
     },
     Sampler,
@@ -163,14 +164,14 @@ impl Checker<'_> {
         let View::Texels { glsl, numeric, format, compared, .. } = *view else { return false };
         let storage = matches!(kind, DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer);
         let wanted = match (format, ours.glsl) {
-            (Some(theirs), Some(ours)) if ours.eq_ignore_ascii_case(theirs) => return true,
-            (Some(theirs), _) => {
+            (Some([theirs, _]), Some(ours)) if ours.eq_ignore_ascii_case(theirs) => return true,
+            (Some([theirs, fix]), _) => {
                 self.fail(
                     "`{}` is `{}` in Rust, but the shader's `{}` has the format `{}`\n",
                     &[At(at), Resource(rust), Text(glsl), Text(theirs)],
                 );
                 if let Some(mismatch) = &mut self.mismatch {
-                    mismatch.write("use the type for `{}` in `vkrt::format`", &[Text(theirs)]);
+                    mismatch.write("use `vkrt::format::{}`", &[Text(fix)]);
                     if let Some(ours) = ours.glsl {
                         mismatch.write(", or write `{}` in the shader", &[Text(ours)]);
                     }
@@ -182,8 +183,8 @@ impl Checker<'_> {
             _ if numeric as u8 == ours.numeric as u8 => return true,
             _ => match numeric {
                 Numeric::Float => "a float or normalized format, such as `Rgba8`",
-                Numeric::Sint => "a signed integer format, such as `R32I`",
-                Numeric::Uint => "an unsigned integer format, such as `R32U`",
+                Numeric::Sint => "a signed integer format, such as `R32Sint`",
+                Numeric::Uint => "an unsigned integer format, such as `R32Uint`",
             },
         };
         self.fail(

@@ -56,7 +56,6 @@ scalars! {
 macro_rules! sequences {
     ($form:ident: $($element:ident => $($ty:ident $len:literal),+;)*) => {$($(
         // SAFETY: glam lays each of these out as an array of its elements.
-        #[diagnostic::do_not_recommend]
         unsafe impl Value for $ty {
             const TYPE: Type<'static> = Type::sequence::<Self>(stringify!($ty), Form::$form, &$element::TYPE, $len);
         }

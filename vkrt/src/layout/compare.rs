@@ -480,3 +480,28 @@ const fn same_order(fields: &[Member<'_>], mut members: &[Member<'_>]) -> bool {
     }
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::layout::{Value, glsl};
+    use glam::{Mat4, Vec3};
+
+    fn copies<T: Value>(element: &Type<'_>, len: usize, stride: usize) -> Vec<(u32, u32, Action)> {
+        let shader =
+            Type { name: "", size: 0, kind: Kind::Sequence { form: Form::Array, element, len, stride } };
+        let mut steps = [NO_STEP; 8];
+        let count = plan("field", &T::TYPE, &shader, 16, &mut steps).unwrap();
+        steps[..count].iter().map(|step| (step.from, step.to, step.action)).collect()
+    }
+
+    #[test]
+    fn bytes_that_are_adjacent_on_both_sides_are_one_copy() {
+        assert_eq!(copies::<[Mat4; 2]>(&glsl::MAT4, 2, 64), [(0, 16, Action::Copy(128))]);
+        assert_eq!(
+            copies::<[Vec3; 2]>(&glsl::VEC3, 2, 16),
+            [(0, 16, Action::Copy(12)), (12, 32, Action::Copy(12))]
+        );
+        assert_eq!(copies::<[bool; 2]>(&glsl::UINT, 2, 4), [(0, 16, Action::Bool), (1, 20, Action::Bool)]);
+    }
+}

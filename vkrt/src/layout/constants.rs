@@ -2,7 +2,7 @@
 
 use super::compare::NO_STEP;
 use super::message::Arg::{Number, Text, Ty};
-use super::{AttributeDesc, Data, Input, Kind, Mismatch, Step, Type, VertexLayout};
+use super::{AttributeDesc, Data, Input, Kind, Mismatch, Step, Type, Value, Vertex, VertexLayout};
 
 /// A compile error for a mismatch.
 #[track_caller]
@@ -51,24 +51,49 @@ impl<T: Copy, const N: usize> Checked<T, N> {
     }
 }
 
-/// [`Data`] without its supertrait, whose own message the compiler would give in place of this one.
-///
-/// # Safety
-/// Only the blanket impl is sound.
-#[diagnostic::on_unimplemented(
-    message = "a shader cannot read `{Self}` from a buffer as it is",
-    label = "not plain data",
-    note = "mark a struct of your own `#[data]`; use `u32` for `bool` and `usize`, and `Address` for `Ptr`"
-)]
-pub unsafe trait DataField {
-    /// The layout of `Self`.
-    const TYPE: Type<'static>;
+/// Declares a trait that every type of another trait has. The compiler reports a lack of it with the
+/// message given here, rather than with a supertrait's name or a list of every type that has it.
+macro_rules! reported_as {
+    ($(#[$message:meta] $name:ident = $source:ident::$item:ident: $ty:ty;)*) => {$(
+        #[doc = concat!("[`", stringify!($source), "`], as an expansion asks for it.")]
+        ///
+        /// # Safety
+        /// Only the blanket impl is sound.
+        #[$message]
+        pub unsafe trait $name {
+            /// The description.
+            const $item: $ty;
+        }
+
+        // SAFETY: this is the blanket impl.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: $source> $name for T {
+            const $item: $ty = <T as $source>::$item;
+        }
+    )*};
 }
 
-// SAFETY: this is the blanket impl.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Data> DataField for T {
-    const TYPE: Type<'static> = <T as Data>::TYPE;
+reported_as! {
+    #[diagnostic::on_unimplemented(
+        message = "a shader has no type like `{Self}`",
+        label = "not a scalar, vector, matrix, array or marked struct",
+        note = "mark a struct of your own `#[push]`, `#[uniform]` or `#[data]`; use `u32` or `i32` for `usize`"
+    )]
+    AsValue = Value::TYPE: Type<'static>;
+
+    #[diagnostic::on_unimplemented(
+        message = "a shader cannot read `{Self}` from a buffer as it is",
+        label = "not plain data",
+        note = "mark a struct of your own `#[data]`; use `u32` for `bool` and `usize`, and `Address` for `Ptr`"
+    )]
+    AsData = Data::TYPE: Type<'static>;
+
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not a vertex type",
+        label = "has no attributes",
+        note = "mark the struct `#[vertex]`"
+    )]
+    AsVertex = Vertex::LAYOUT: VertexLayout<'static>;
 }
 
 /// A compile error unless field `index` of a `#[data]` struct ends where the next one starts, or

@@ -130,11 +130,6 @@ impl Type<'_> {
 ///
 /// # Safety
 /// `TYPE` and `OUTLINE` must describe `Self` truly.
-#[diagnostic::on_unimplemented(
-    message = "a shader has no type like `{Self}`",
-    label = "not a scalar, vector, matrix, array or marked struct",
-    note = "mark a struct of your own `#[push]`, `#[uniform]` or `#[data]`; use `u32` or `i32` for `usize`"
-)]
 pub unsafe trait Value {
     /// The layout of `Self`.
     const TYPE: Type<'static>;
@@ -147,11 +142,6 @@ pub unsafe trait Value {
 ///
 /// # Safety
 /// `TYPE` must describe `Self` truly.
-#[diagnostic::on_unimplemented(
-    message = "a shader cannot read `{Self}` from a buffer as it is",
-    label = "not plain data",
-    note = "mark a struct of your own `#[data]`; use `u32` for `bool` and `usize`, and `Address` for `Ptr`"
-)]
 pub unsafe trait Data: bytemuck::Pod {
     /// The layout of `Self`.
     const TYPE: Type<'static>;

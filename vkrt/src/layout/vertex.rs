@@ -4,17 +4,11 @@ use super::message::Arg::{Number, Text, Ty};
 use super::{AttributeDesc, Data, Form, Kind, Member, Mismatch, Scalar, Type};
 
 /// An element of a vertex or instance buffer, as `#[vertex]` makes one.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a vertex type",
-    label = "has no attributes",
-    note = "mark the struct `#[vertex]`"
-)]
 pub trait Vertex {
     /// Its fields, and the locations given to them.
     const LAYOUT: VertexLayout<'static>;
 }
 
-#[diagnostic::do_not_recommend]
 impl Vertex for () {
     const LAYOUT: VertexLayout<'static> = VertexLayout { ty: &<() as Data>::TYPE, locations: &[] };
 }

@@ -2,6 +2,7 @@
 
 use super::{Buffer, Bytes};
 use crate::error::Result;
+use crate::layout::{Kind, Type, Value};
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use std::marker::PhantomData;
@@ -113,3 +114,21 @@ impl<T, Header> std::fmt::Debug for Address<T, Header> {
 unsafe impl<T, Header> Zeroable for Address<T, Header> {}
 // SAFETY: it is a transparent `u64`.
 unsafe impl<T: 'static, Header: 'static> Pod for Address<T, Header> {}
+
+// SAFETY: it is a transparent `RawPtr`, which is what an owning pointer stands for.
+unsafe impl<T: Value + Pod, Header: Value + Pod> Value for Ptr<T, Header> {
+    const TYPE: Type<'static> = Type {
+        name: "Ptr",
+        size: size_of::<Self>(),
+        kind: Kind::Pointer { owning: true, element: &T::TYPE, header: &Header::TYPE },
+    };
+}
+
+// SAFETY: it is a transparent `u64`. It holds outlines, since `T` may contain this very type.
+unsafe impl<T: Value + Pod, Header: Value + Pod> Value for Address<T, Header> {
+    const TYPE: Type<'static> = Type {
+        name: "Address",
+        size: size_of::<Self>(),
+        kind: Kind::Pointer { owning: false, element: &T::OUTLINE, header: &Header::OUTLINE },
+    };
+}

@@ -8,7 +8,7 @@ mod varyings;
 
 pub use error::{FieldError, LinkError};
 pub use fields::{Assignment, BoundField, Field, Pushed, Role, Selector};
-pub use names::{field_keys, is_padding, member_keys, snake_case};
+pub use names::{field_keys, format_name, is_padding, member_keys, snake_case};
 
 use crate::{Binding, Bound, Interface, Push, Resource, Slot, SpecConstant, Stage, Type, Varying};
 use std::collections::BTreeSet;

@@ -78,6 +78,17 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// The type in `vkrt::format` for a GLSL format qualifier.
+pub fn format_name(qualifier: &str) -> String {
+    let suffixes = [("_snorm", "Snorm"), ("ui", "Uint"), ("i", "Sint"), ("f", "F")];
+    let split = suffixes.into_iter().find_map(|(glsl, rust)| Some((qualifier.strip_suffix(glsl)?, rust)));
+    match split.unwrap_or((qualifier, "")) {
+        ("r11f_g11f_b10", suffix) => format!("Rg11B10{suffix}"),
+        ("rgb10_a2", suffix) => format!("Rgb10A2{suffix}"),
+        (channels, suffix) => format!("{}{suffix}", channels.replacen('r', "R", 1)),
+    }
+}
+
 /// Finds things by the names that they go by.
 pub(super) struct Index<'a, T> {
     full: HashMap<String, Vec<(&'a str, T)>>,
@@ -126,6 +137,12 @@ mod tests {
         assert_eq!(keys[2][1], field_keys("scale")[0]);
         assert!(!keys.as_flattened().contains(&field_keys("tint")[0]));
         assert_eq!(keys[5], [0, 0]);
+    }
+
+    #[test]
+    fn format_qualifiers_name_their_types() {
+        let names = ["rgba8", "r32ui", "rg8i", "r16_snorm", "rgb10_a2ui", "r11f_g11f_b10f"].map(format_name);
+        assert_eq!(names, ["Rgba8", "R32Uint", "Rg8Sint", "R16Snorm", "Rgb10A2Uint", "Rg11B10F"]);
     }
 
     #[test]
