@@ -53,7 +53,8 @@ pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>
     // Naming the files and the variable makes cargo build again when one of them changes.
     let files = loaded.shaders.iter().flat_map(|shader| &shader.files).map(|path| path.to_string_lossy());
     // On the user's own token, so that `forbid(unsafe_code)` refuses the option.
-    let pointers = subject.options.pointers.map(|span| quote_spanned!(span=> const unsafe fn __pointers() {}));
+    let pointers =
+        subject.options.pointers.map(|span| quote_spanned!(span=> const unsafe fn __pointers() {}));
     let items = quote! {
         const _: () = { #(::core::include_bytes!(#files);)* let _ = ::core::option_env!("VKRT_PRECOMPILE"); };
         static __PROGRAM: __vk::Program = __vk::Program::new(#desc);

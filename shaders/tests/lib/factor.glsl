@@ -1,0 +1,1 @@
+T factor() { return T(FACTOR); }

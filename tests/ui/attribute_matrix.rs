@@ -1,0 +1,15 @@
+use vkrt::{glam::*, *};
+
+#[vertex]
+struct Corner {
+    pose: Mat3,
+}
+
+#[raster(vert = r#"
+    #version 450
+    layout(location = 0) in mat4 pose;
+    void main() { gl_Position = pose[3]; }
+"#, vertex = Corner)]
+struct Depth {}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use vkrt::*;
+
+#[kernel(glsl = r#"
+    #version 450
+    layout(binding = 0, rgba8) uniform image2D dst;
+    void main() { imageStore(dst, ivec2(0), vec4(1)); }
+"#)]
+struct Paint {
+    dst: Buffer<f32>,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use vkrt::{glam::*, *};
+
+#[data]
+struct Light {
+    power: f32,
+    color: Vec4,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use vkrt::*;
+
+#[data]
+struct Light {
+    on: bool,
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use vkrt::*;
+
+#[kernel(glsl = r#"
+    #version 450
+    layout(binding = 0) buffer X { float x[]; };
+    void main() { x[0] = 1.0; }
+"#)]
+struct Fill {
+    x: Buffer<f32>,
+    #[glsl(binding = 0)]
+    again: Buffer<f32>,
+}
+
+fn main() {}

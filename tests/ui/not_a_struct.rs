@@ -1,0 +1,8 @@
+use vkrt::*;
+
+#[data]
+enum Shape {
+    Round,
+}
+
+fn main() {}

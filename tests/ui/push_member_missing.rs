@@ -1,0 +1,15 @@
+use vkrt::*;
+
+#[kernel(glsl = r#"
+    #version 450
+    layout(binding = 0) buffer X { float x[]; };
+    layout(push_constant) uniform Params { int radius; vec3 weights; } params;
+    void main() { x[params.radius] = params.weights.x; }
+"#)]
+struct Blur {
+    x: Buffer<f32>,
+    #[push]
+    radius: i32,
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use vkrt::*;
+
+#[raster(vert = r#"
+    #version 450
+    void main() { gl_Position = vec4(0); }
+"#, frag = r#"
+    #version 450
+    layout(location = 0) in vec3 normal;
+    layout(location = 0) out vec4 color;
+    void main() { color = vec4(normal, 1); }
+"#)]
+struct Lit;
+
+fn main() {}

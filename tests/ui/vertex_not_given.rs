@@ -1,0 +1,11 @@
+use vkrt::*;
+
+#[raster(vert = r#"
+    #version 450
+    layout(location = 0) in vec3 pos;
+    layout(location = 1) in vec4 color;
+    void main() { gl_Position = vec4(pos, 1) * color; }
+"#)]
+struct Depth {}
+
+fn main() {}
