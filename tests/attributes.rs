@@ -1,7 +1,5 @@
 //! The spellings, options and naming rules of the attributes.
 
-#![forbid(unsafe_code)]
-
 mod common;
 
 use common::with_gpu;

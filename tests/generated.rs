@@ -1,6 +1,5 @@
 //! `struct X;`, and every expansion under strict lints with the prelude's names taken.
 
-#![deny(unsafe_code)]
 #![deny(
     warnings,
     missing_docs,
@@ -11,7 +10,8 @@
 )]
 #![deny(unreachable_pub, unused_qualifications, unused_results, clippy::pedantic, clippy::nursery)]
 
-#[allow(unreachable_pub, unused_results, unused_qualifications, clippy::pedantic, clippy::nursery)]
+#[allow(unreachable_pub, unused_results, unused_qualifications, trivial_casts, trivial_numeric_casts)]
+#[allow(rust_2018_idioms, clippy::pedantic, clippy::nursery)]
 mod common;
 
 use common::with_gpu;
@@ -19,8 +19,30 @@ use std::mem::offset_of;
 use vkrt::glam::{Mat3A, Vec3};
 use vkrt::{Buffer, data, kernel};
 
+/// Buffer references: in a cycle, with a header, and in an array.
+pub mod references {
+    /// The kernel.
+    #[::vkrt::kernel(
+        unsafe(pointers),
+        glsl = r#"
+        #version 450
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Tree;
+        layout(buffer_reference) buffer Forest;
+        struct Branch { Tree tree; vec3 tip; };
+        layout(buffer_reference) buffer Tree { Tree parent; uint count; Branch branches[]; };
+        layout(buffer_reference) buffer Forest { Forest others[]; };
+        layout(push_constant) uniform Roots { Tree trees[2]; Forest forest; mat3 turn; } roots;
+        void main() { roots.trees[1].branches[0].tree.parent.count = 1; }
+    "#
+    )]
+    #[derive(::core::fmt::Debug)]
+    pub struct Grow;
+}
+
 /// Expansions that must only compile.
 pub mod hostile {
+    #![forbid(unsafe_code)]
     #![no_implicit_prelude]
 
     #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
@@ -64,28 +86,6 @@ pub mod hostile {
     "#)]
     #[allow(missing_debug_implementations)]
     pub struct Loop;
-
-    /// Buffer references: in a cycle, with a header, and in an array.
-    #[allow(unsafe_code)]
-    pub mod references {
-        /// The kernel.
-        #[::vkrt::kernel(
-            unsafe(pointers),
-            glsl = r#"
-            #version 450
-            #extension GL_EXT_buffer_reference : require
-            layout(buffer_reference) buffer Tree;
-            layout(buffer_reference) buffer Forest;
-            struct Branch { Tree tree; vec3 tip; };
-            layout(buffer_reference) buffer Tree { Tree parent; uint count; Branch branches[]; };
-            layout(buffer_reference) buffer Forest { Forest others[]; };
-            layout(push_constant) uniform Roots { Tree trees[2]; Forest forest; mat3 turn; } roots;
-            void main() { roots.trees[1].branches[0].tree.parent.count = 1; }
-        "#
-        )]
-        #[derive(::core::fmt::Debug)]
-        pub struct Grow;
-    }
 
     /// A type of the user's.
     #[::vkrt::vertex]
@@ -138,7 +138,7 @@ fn generated_structs_are_padded_to_the_shaders_layout() {
     );
     assert_eq!([offset_of!(orbit::World, sun), size_of::<orbit::Body2>()], [48, 64]);
     assert_eq!(hostile::Loop::DEFAULT_BIG, -1);
-    assert_eq!(hostile::references::grow::Roots::default().trees[1].address().get(), 0);
+    assert_eq!(references::grow::Roots::default().trees[1].address().get(), 0);
     assert_eq!(offset_of!(hostile::r#loop::Self_, foo_bar_2), 24);
 
     with_gpu(|gpu| {

@@ -1,7 +1,5 @@
 //! What `#[raster]` works out from its stages: attributes, shared push bytes and bindings.
 
-#![forbid(unsafe_code)]
-
 mod common;
 
 use common::with_gpu;

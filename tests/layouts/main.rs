@@ -139,6 +139,7 @@ fn compile(folder: &Path, source: &str, emit: &str) -> Output {
         .args(["blocks.rs", "--edition=2024", "--error-format=short", emit, &newest("vkrt")])
         .arg(format!("-Ldependency={}", libraries.display()))
         .env("CARGO_MANIFEST_DIR", folder)
+        .env("CARGO_CRATE_NAME", env!("CARGO_CRATE_NAME"))
         .current_dir(folder)
         .output()
         .unwrap()

@@ -34,7 +34,7 @@ pub fn expand(
             generated = output.items;
             output.fields
         }
-        (None, None) => Vec::new(),
+        (None, None) => return generate::stub(&input, std::mem::take(errors).into_tokens()),
     };
 
     let subject = Subject { attribute, options, input: &input, fields: &fields, buffers };

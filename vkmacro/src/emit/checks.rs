@@ -115,7 +115,7 @@ let format = option(image.format.map(|glsl| { let rust = link::format_name(glsl)
     }
 
     fn attributes(&mut self, subject: &Subject<'_>, program: &Program) {
-        let Some(guilty) = subject.buffers.iter().flatten().next() else {
+        let Some(first) = subject.buffers.iter().flatten().next() else {
             self.out.attributes = quote!([]);
             return;
         };
@@ -132,7 +132,9 @@ let format = option(image.format.map(|glsl| { let rust = link::format_name(glsl)
 
         let len: usize = program.inputs.iter().map(|input| input.slots.len()).sum();
         self.out.items.extend(quote!(const __ATTRIBUTES: __vk::Checked<__vk::AttributeDesc, #len> = __vk::Checked::attributes(#arguments);));
-        self.require(quote!(__ATTRIBUTES.result), guilty);
+        for (ty, instance) in subject.buffers.iter().zip([false, true]) {
+            self.require(quote!(__ATTRIBUTES.result_for(#instance)), ty.as_ref().unwrap_or(first));
+        }
         self.out.attributes = quote!(const { __ATTRIBUTES.items::<#len>() });
     }
 }

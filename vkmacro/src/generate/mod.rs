@@ -68,7 +68,7 @@ pub fn fields(
     }
 
     let DeriveInput { vis, ident: name, data, .. } = input;
-    let module = Names::default().field(&name.unraw().to_string(), "types");
+    let module = module_name(name);
     let scope = Scope { krate: &options.krate, module: Some(&module) };
     let spell = |ty: &Rust| syn::Type::Verbatim(ty.tokens(&scope));
     let mut items = items::module(&generator.items, &module, name, vis, options, errors);
@@ -89,6 +89,18 @@ pub fn fields(
         data.fields = Fields::Named(named);
     }
     Generated { fields, items, vertex: vertex.as_ref().map(spell) }
+}
+
+/// Stands in when the fields cannot be known. The compiler says nothing of names that are missing
+/// from a module with an error in it, nor of any use of them.
+pub fn stub(DeriveInput { vis, ident, .. }: &DeriveInput, errors: TokenStream) -> TokenStream {
+    let module = module_name(ident);
+    quote!(#vis mod #module { #errors } #vis use #module::#ident;)
+}
+
+fn module_name(owner: &Ident) -> Ident {
+    let owner = owner.unraw().to_string();
+    Names::beside(&owner).field(&owner, "types")
 }
 
 fn draft(program: &Program, generator: &mut Generator<'_>) -> Result<Vec<Draft>, Overlap> {
@@ -141,10 +153,8 @@ fn resource(shared: &SharedBinding, generator: &mut Generator<'_>) -> Result<Rus
     let one = match &shared.binding.views[shared.main_view()].resource {
         Resource::Block(block) => Rust::Vkrt("Buffer", generator.contents(block)?),
         Resource::Image(image) => images::field_type(image, shared),
-        Resource::Sampler if shared.binding.kind == vkshader::DescriptorKind::Sampler => {
-            Rust::Vkrt("Sampler", Vec::new())
-        }
-        _ => Rust::Vkrt("RawBinding", Vec::new()),
+        Resource::Sampler => Rust::Vkrt("Sampler", Vec::new()),
+        Resource::AccelerationStructure => Rust::Vkrt("RawBinding", Vec::new()),
     };
     Ok(match shared.count() {
         Count::One => one,

@@ -9,6 +9,11 @@ use vkshader::link::snake_case;
 pub struct Names(HashSet<String>);
 
 impl Names {
+    /// A namespace in which `name` is taken.
+    pub fn beside(name: &str) -> Self {
+        Self([name.into()].into())
+    }
+
     /// A name for a field or a module, or `fallback` if `name` has no letters.
     pub fn field(&mut self, name: &str, fallback: &str) -> Ident {
         let name = snake_case(name);

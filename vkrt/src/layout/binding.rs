@@ -123,7 +123,8 @@ impl Checker<'_> {
         view: &View<'_>,
     ) -> bool {
         let (glsl, fix) = match (*rust, *view) {
-            (ResourceType::Raw, _) | (ResourceType::Sampler, View::Sampler) => return true,
+            (ResourceType::Raw, _) => return true,
+            (ResourceType::Sampler, View::Sampler) if matches!(kind, DescriptorKind::Sampler) => return true,
             (ResourceType::Buffer { element, header }, View::Block(block)) => {
                 return self.block(at, "Buffer", element, header, block);
             }
@@ -143,7 +144,9 @@ impl Checker<'_> {
             (_, View::Block(block)) => (block.name, "Buffer"),
             (_, View::Texels { glsl, shape: Some(shape), .. }) => (glsl, shape.rust_name()),
             (_, View::Texels { glsl, shape: None, .. }) => (glsl, "TexelBuffer"),
-            (_, View::Sampler) => ("sampler", "Sampler"),
+            (_, View::Sampler) if matches!(kind, DescriptorKind::Sampler) => ("sampler", "Sampler"),
+            // A texture and a sampler on one binding are one combined descriptor.
+            (_, View::Sampler) => ("sampler` beside `texture", "Sampled"),
             (_, View::Other(glsl)) => (glsl, "RawBinding"),
         };
         let block = if let View::Block(_) = view { "the block " } else { "" };

@@ -37,6 +37,14 @@ impl<const N: usize> Checked<AttributeDesc, N> {
         let result = super::match_inputs(buffers, inputs, &mut items);
         Self { items, result }
     }
+
+    /// The mismatch, if it is in the instance type or, when `instance` is false, in the vertex type.
+    pub const fn result_for(&self, instance: bool) -> Result<(), Mismatch> {
+        match self.result {
+            Err(mismatch) if mismatch.in_instance == instance => Err(mismatch),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl<T: Copy, const N: usize> Checked<T, N> {

@@ -9,6 +9,8 @@ const CAPACITY: usize = 640;
 pub struct Mismatch {
     bytes: [u8; CAPACITY],
     len: usize,
+    /// Whether the fault is in a raster's instance type, rather than its vertex type.
+    pub(super) in_instance: bool,
 }
 
 /// The way from a field to one of its parts.
@@ -31,7 +33,7 @@ pub(super) enum Arg<'a> {
 
 impl Mismatch {
     pub(super) const fn new(template: &str, args: &[Arg<'_>]) -> Self {
-        let mut message = Self { bytes: [0; CAPACITY], len: 0 };
+        let mut message = Self { bytes: [0; CAPACITY], len: 0, in_instance: false };
         message.write(template, args);
         message
     }

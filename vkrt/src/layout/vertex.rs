@@ -49,7 +49,7 @@ pub const fn match_inputs(
             Ok(Some((buffer, field))) => {
                 list.per_instance = buffer == 1;
                 if !list.add(field.ty, field.offset, member.ty) {
-                    return Err(mistyped(buffers[buffer].ty, field, input));
+                    return Err(mistyped(buffers[buffer].ty, field, input).blame(buffer));
                 }
             }
             Ok(None) => {
@@ -68,7 +68,7 @@ pub const fn match_inputs(
                 mismatch.suggest(member.ty);
                 let owner = Ty(buffers[list.per_instance as usize].ty);
                 mismatch.write(" to `{}`, or mark one `#[glsl(location = {})]`", &[owner, sides[2]]);
-                return Err(mismatch);
+                return Err(mismatch.blame(list.per_instance as usize));
             }
         }
     }
@@ -92,7 +92,7 @@ const fn source<'a>(
                 Some(location) if location == input.location => 3,
                 Some(location) => {
                     if named {
-                        moved = Some((field, location));
+                        moved = Some((buffer, field, location));
                     }
                     0
                 }
@@ -116,16 +116,18 @@ const fn source<'a>(
                 Ty(buffers[one].ty),
                 Text(first.name),
                 Ty(buffers[other].ty),
-                Text(second.name),
-                name,
-                location,
-            ],
-        )),
-        (None, _, Some((field, ours))) => Err(Mismatch::new(
+                Text(second.name), name, location], ).blame(other)),
+        (None, _, Some((buffer, field, ours))) => Err(Mismatch::new(
             "`{}` is marked location {}, but the shader's input `{}` is at location {}\nwrite `#[glsl(location = {})]`",
-            &[Text(field.name), Number(ours as usize), name, location, location],
-        )),
+            &[Text(field.name), Number(ours as usize), name, location, location], ).blame(buffer)),
         _ => Ok(best),
+    }
+}
+
+impl Mismatch {
+    const fn blame(mut self, buffer: usize) -> Self {
+        self.in_instance = buffer == 1;
+        self
     }
 }
 

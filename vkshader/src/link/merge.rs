@@ -61,9 +61,12 @@ impl SharedBinding {
         Ok(joined)
     }
 
-    /// The view that stands for the binding: the first that is used.
+    /// The view that stands for the binding: the first that is used, but for a combined descriptor its image.
     pub fn main_view(&self) -> usize {
-        self.binding.views.iter().position(|view| view.used).unwrap_or(0)
+        let views = self.binding.views.iter().enumerate();
+        views
+            .min_by_key(|(_, view)| (view.resource == Resource::Sampler, !view.used))
+            .map_or(0, |(index, _)| index)
     }
 
     /// The name to give its field: the variable's, a block's only member's, or the block's.
