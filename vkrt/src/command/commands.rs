@@ -3,6 +3,7 @@
 use super::timestamp::Queries;
 use crate::error::Result;
 use crate::queue::{Encoder, Gpu, Scope, Work};
+use crate::resource::Bytes;
 use ash::vk;
 use std::sync::Arc;
 
@@ -26,6 +27,8 @@ pub struct Commands {
     /// Taken only by the methods that consume `self`.
     encoder: Option<Box<Encoder>>,
     pub(super) queries: Option<Queries>,
+    /// What is left of the host buffer that small readbacks share.
+    pub(super) readback_room: Option<Bytes>,
     /// A pass is ended by whatever comes after it, so that forgetting its handle breaks nothing.
     pub(crate) in_pass: bool,
     pub(crate) gpu: Gpu,
@@ -56,6 +59,7 @@ impl Gpu {
         Ok(Commands {
             encoder: Some(self.timeline().encoder()?),
             queries: None,
+            readback_room: None,
             in_pass: false,
             gpu: self.clone(),
         })
@@ -82,7 +86,6 @@ impl Commands {
         if in_pass {
             // SAFETY: the command buffer is in the only subpass of a render pass.
             unsafe { encoder.device.raw.cmd_end_render_pass(encoder.raw) };
-            encoder.bound.key.clear();
         }
         (encoder, gpu)
     }
@@ -98,7 +101,7 @@ impl Commands {
         encoder.hazards.start_command();
         encoder.hazards.staged_wild = true;
         encoder.commit(Scope::Any, true)?;
-        encoder.bound.key.clear();
+        encoder.forget_bindings();
         Ok(record(&encoder.device.raw, encoder.raw))
     }
 

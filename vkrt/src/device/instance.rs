@@ -107,8 +107,8 @@ impl Instance {
         if desc.validation {
             info = info.enabled_layer_names(&layers);
             extensions.push(ext::debug_utils::NAME);
-            // Layers from before 2024 know only the second way to turn synchronisation checks on.
-            if offers(ext::layer_settings::NAME) {
+            // Layers and loaders from before 1.3.272 know only the second way to turn synchronisation checks on.
+            if offers(ext::layer_settings::NAME) && version >= vk::make_api_version(0, 1, 3, 272) {
                 extensions.push(ext::layer_settings::NAME);
                 info = info.push_next(&mut settings);
             } else {

@@ -1,6 +1,6 @@
 //! The logical device.
 
-use super::memory::Heaps;
+use super::heaps::Heaps;
 use super::tracked::IdPool;
 use super::{DeviceInfo, Instance};
 use crate::error::{Error, Result};
@@ -93,7 +93,7 @@ impl Device {
             limits.max_per_stage_descriptor_uniform_buffers,
         ];
         Ok(Arc::new(Self {
-            heaps: Heaps::new(&instance.raw, &raw, info.raw, buffer_address.is_some())?,
+            heaps: Heaps::new(&instance.raw, &raw, &info, buffer_address.is_some())?,
             push_descriptors: info
                 .has("VK_KHR_push_descriptor")
                 .then(|| khr::push_descriptor::Device::new(&instance.raw, &raw)),

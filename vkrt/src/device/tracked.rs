@@ -25,6 +25,8 @@ pub(crate) struct Usage {
     last_write: AtomicU64,
     /// The number of read-only mappings, or [`MAPPED_MUTABLY`], or [`IN_SWAPCHAIN`].
     mappings: AtomicIsize,
+    /// Counts the host's own writes through mapped memory, which leave no serial behind.
+    pub host_writes: AtomicU64,
     /// How many command buffers, submitted or not, use it.
     pub holders: AtomicU32,
     /// Whether its raw handle was given out, so that it may change without our knowing.
@@ -44,6 +46,7 @@ impl<T> Tracked<T> {
             last_use: AtomicU64::new(0),
             last_write: AtomicU64::new(0),
             mappings: AtomicIsize::new(0),
+            host_writes: AtomicU64::new(0),
             holders: AtomicU32::new(0),
             exposed: AtomicBool::new(false),
         };
@@ -92,6 +95,7 @@ impl Usage {
 
     pub fn begin_mapping(&self, write: bool) -> Result<()> {
         self.check_unmapped(write)?;
+        self.host_writes.fetch_add(write.into(), Relaxed);
         self.mappings.fetch_add(if write { MAPPED_MUTABLY } else { 1 }, Acquire);
         Ok(())
     }

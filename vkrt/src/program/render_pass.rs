@@ -33,7 +33,7 @@ impl PassKey {
     /// The same for all passes that can share pipelines.
     pub fn compatible(mut self) -> Self {
         for attachment in self.colors.iter_mut().chain(&mut self.depth) {
-            (attachment.load, attachment.store) = Default::default();
+            (attachment.load, attachment.store) = (vk::AttachmentLoadOp::LOAD, vk::AttachmentStoreOp::STORE);
         }
         self
     }

@@ -23,6 +23,7 @@ pub(crate) struct Encoder {
     pub bound: Bindings,
     /// The place of the pipeline that `bound.key` names.
     pub pipeline: usize,
+    pub dynamic: DynamicState,
     /// For each texture binding, whether it cannot be filtered; for each sampler, whether it blends and compares.
     pub separate: Vec<[bool; 2]>,
     /// Objects in use that need no ordering.
@@ -39,6 +40,16 @@ pub(crate) struct Bindings {
     pub key: Vec<u64>,
     pub descriptors: Vec<u64>,
     pub push: Vec<u64>,
+}
+
+/// The dynamic state that the command buffer has, which outlasts a pass.
+#[derive(Default)]
+pub(crate) struct DynamicState {
+    pub viewport: Option<[f32; 6]>,
+    pub scissor: Option<vk::Rect2D>,
+    pub stencil_reference: Option<u8>,
+    /// The line width, the depth bias and the blend constant.
+    pub numbers: Option<(f32, [f32; 3], [f32; 4])>,
 }
 
 impl Encoder {
@@ -62,6 +73,7 @@ impl Encoder {
             wanted: Bindings::default(),
             bound: Bindings::default(),
             pipeline: 0,
+            dynamic: DynamicState::default(),
             separate: Vec::new(),
             retained: Vec::new(),
             writes: Vec::new(),
@@ -74,8 +86,14 @@ impl Encoder {
     pub(super) fn begin(&mut self, batch_serial: Option<u64>, behind_work: bool) -> Result<()> {
         self.hazards.batch_serial = batch_serial;
         self.hazards.begin(behind_work);
-        self.bound.key.clear();
+        self.forget_bindings();
         self.restart()
+    }
+
+    /// Assumes nothing of the command buffer's state from here on.
+    pub fn forget_bindings(&mut self) {
+        self.bound.key.clear();
+        self.dynamic = DynamicState::default();
     }
 
     /// Empties the command buffer, which must not be pending, and records the journal into it.

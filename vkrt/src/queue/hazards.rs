@@ -71,6 +71,15 @@ impl Region {
     }
 
     #[inline]
+    fn hull(self, other: Self) -> Self {
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+            mips: self.mips | other.mips,
+        }
+    }
+
+    #[inline]
     fn overlaps(self, other: Self) -> bool {
         self.start.max(other.start) < self.end.min(other.end) && self.mips & other.mips != 0
     }
@@ -84,6 +93,8 @@ struct History {
     hull: Region,
     /// The last command before those. Where it touched is forgotten.
     earlier: u64,
+    /// A hull round what the last command alone touched, if that is a pass.
+    in_pass: Region,
 }
 
 impl History {
@@ -98,9 +109,7 @@ impl History {
         if self.latest <= safe {
             (self.earlier, self.hull) = (self.latest, region);
         } else {
-            let Region { start, end, mips } = self.hull;
-            self.hull =
-                Region { start: start.min(region.start), end: end.max(region.end), mips: mips | region.mips };
+            self.hull = self.hull.hull(region);
         }
         self.latest = command;
     }
@@ -259,15 +268,8 @@ impl Hazards {
             usages.for_each(|(usage, write)| usage.stamp(serial, write));
         }
         let (safe, wall) = (self.safe[scope as usize], wall || self.staged_wild);
-        let conflicts = |access: &Staged| {
-            let Entry { reads, writes, .. } = &self.entries[access.entry as usize];
-            writes.touched(access.region, safe) || (access.write && reads.touched(access.region, safe))
-        };
-        let needed = self.wall > safe || (wall && self.command > safe) || self.staged.iter().any(conflicts);
-        let barrier = needed.then(|| {
-            self.safe[scope as usize] = self.command;
-            Barrier { from: std::mem::take(&mut self.unordered[scope as usize]), to: scope.masks() }
-        });
+        let needed = self.wall > safe || (wall && self.command > safe) || self.conflicts(safe);
+        let barrier = needed.then(|| self.order(scope, self.command));
         self.command += 1;
         if wall {
             self.wall = self.command;
@@ -278,6 +280,35 @@ impl Hazards {
         Ok(barrier)
     }
 
+    #[inline]
+    fn conflicts(&self, safe: u64) -> bool {
+        self.staged.iter().any(|access| {
+            let Entry { reads, writes, .. } = &self.entries[access.entry as usize];
+            writes.touched(access.region, safe) || (access.write && reads.touched(access.region, safe))
+        })
+    }
+
+    /// The barrier that puts the commands up to number `last` before all that follows in `scope`.
+    #[inline]
+    fn order(&mut self, scope: Scope, last: u64) -> Barrier {
+        self.safe[scope as usize] = last;
+        Barrier { from: std::mem::take(&mut self.unordered[scope as usize]), to: scope.masks() }
+    }
+
+    /// Whether the staged draw conflicts with a command before its pass, which began with no barrier.
+    #[inline]
+    pub fn pass_needs_barrier(&self) -> bool {
+        let safe = self.safe[Scope::Graphics as usize];
+        safe + 1 < self.command && (self.staged_wild || self.conflicts(safe))
+    }
+
+    /// The barrier that puts all so far before the rest of the current pass.
+    pub fn split_pass(&mut self) -> Barrier {
+        let barrier = self.order(Scope::Graphics, self.command - 1);
+        self.unordered[Scope::Graphics as usize] = Scope::Graphics.masks();
+        barrier
+    }
+
     /// Adds the staged accesses to the pass that is the current command. No barrier can go between
     /// its draws, so what one writes, others may only write too, as atomics do.
     #[inline]
@@ -285,9 +316,12 @@ impl Hazards {
         for access in &self.staged {
             let entry = &self.entries[access.entry as usize];
             let others = if access.write { &entry.reads } else { &entry.writes };
-            if others.latest == self.command && others.hull.overlaps(access.region) {
+            if others.latest == self.command && others.in_pass.overlaps(access.region) {
                 return Err(Conflict::InPass(access.label));
             }
+        }
+        if self.staged_wild {
+            self.wall = self.command;
         }
         self.record_staged(Scope::Graphics);
         Ok(())
@@ -299,6 +333,10 @@ impl Hazards {
         for access in &self.staged {
             let entry = &mut self.entries[access.entry as usize];
             let history = if access.write { &mut entry.writes } else { &mut entry.reads };
+            if scope == Scope::Graphics {
+                let again = history.latest == self.command;
+                history.in_pass = if again { history.in_pass.hull(access.region) } else { access.region };
+            }
             history.add(access.region, self.command, self.safe[scope as usize]);
         }
     }

@@ -22,6 +22,8 @@ pub(super) struct Mirror {
     host: SharedBuffer,
     /// The batch that made the copy; 0 when there is no copy.
     pub serial: u64,
+    /// The source's count of the host's writes at that time.
+    host_writes: u64,
     /// Whether the copy was read. One that was not is not worth making again.
     read: bool,
 }
@@ -42,7 +44,8 @@ impl Mirror {
         self.serial >= written.max(1)
     }
 
-    pub fn refresh(&self, source: &SharedBuffer, batch: &mut Encoder) -> Result<()> {
+    pub fn refresh(&mut self, source: &SharedBuffer, batch: &mut Encoder) -> Result<()> {
+        self.host_writes = source.usage.host_writes.load(Relaxed);
         batch.copy_buffer((source, self.range.start), (&self.host, 0), self.range.end - self.range.start)
     }
 
@@ -65,8 +68,9 @@ impl Mirrors {
     pub fn take(&mut self, device: &Arc<Device>, source: &SharedBuffer, range: Range<u64>) -> Result<Mirror> {
         if let Some(found) = self.0.iter().position(|mirror| mirror.covers(source, &range)) {
             let mut mirror = self.0.remove(found);
-            // Writes through a mapping or a raw handle leave no serial behind.
-            if source.mapped().is_some() || source.usage.exposed.load(Relaxed) {
+            if mirror.host_writes != source.usage.host_writes.load(Relaxed)
+                || source.usage.exposed.load(Relaxed)
+            {
                 mirror.serial = 0;
             }
             return Ok(mirror);
@@ -77,7 +81,7 @@ impl Mirrors {
         };
         let range = range.start / PAGE_BYTES * PAGE_BYTES
             ..range.end.next_multiple_of(PAGE_BYTES).min(source.size_bytes);
-        Ok(Mirror { source: Arc::downgrade(source), range, host, serial: 0, read: false })
+        Ok(Mirror { source: Arc::downgrade(source), range, host, serial: 0, host_writes: 0, read: false })
     }
 
     pub fn put_back(&mut self, mirror: Mirror) {

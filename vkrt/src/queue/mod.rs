@@ -1,6 +1,7 @@
 //! The one queue: recording, ordering, submitting and waiting.
 
 mod builder;
+mod crew;
 mod encoder;
 mod gpu;
 mod hazards;

@@ -6,7 +6,7 @@ use crate::device::Owned;
 use crate::error::{Error, Result, check_length, check_limit, check_range};
 use crate::layout::Numeric;
 use crate::program::{AttachmentKey, MAX_COLORS, PassKey};
-use crate::queue::{Encoder, Gpu, Scope};
+use crate::queue::{Encoder, Gpu, Op, Scope};
 use crate::resource::{FramebufferKey, View};
 use ash::vk::{self, FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
 use std::sync::Arc;
@@ -14,9 +14,13 @@ use std::sync::Arc;
 /// How many framebuffers an image keeps: enough for each layer of a cube, or each image of a swapchain.
 const CACHED_FRAMEBUFFERS: usize = 16;
 
+/// A barrier costs far more than a pass this small. So such a pass begins without one unless its
+/// targets need it, and is split by one if a draw turns out to.
+const SMALL_PASS_SAMPLES: u64 = 256 * 256;
+
 /// What draws need to know of the pass that they are in.
 pub(super) struct Targets {
-    /// Without load and store ops, which no pipeline depends on.
+    /// With each attachment loaded and stored, since no pipeline depends on that.
     pub key: PassKey,
     pub render_pass: vk::RenderPass,
     pub numerics: [Numeric; MAX_COLORS],
@@ -24,6 +28,8 @@ pub(super) struct Targets {
     pub depth_aspect: vk::ImageAspectFlags,
     pub size: [u32; 2],
     pub area: Rect,
+    /// Set once the pass has begun.
+    framebuffer: vk::Framebuffer,
 }
 
 pub(super) fn check_depth(depth: f32) -> Result<()> {
@@ -121,12 +127,13 @@ impl Targets {
             depth_aspect: depth.map(|depth| depth.attachment.view.info().aspect()).unwrap_or_default(),
             size: [width, height],
             area,
+            framebuffer: vk::Framebuffer::null(),
         })
     }
 
-    /// Begins the render pass, behind a barrier, on the targets that `self` was made from.
+    /// Begins the render pass on the targets that `self` was made from.
     pub fn begin(
-        &self,
+        &mut self,
         encoder: &mut Encoder,
         colors: &[ColorTarget<'_>],
         depth: Option<DepthTarget<'_>>,
@@ -146,7 +153,13 @@ impl Targets {
         // Counted as read too, so that no draw may use them in any way.
         stage(encoder, false)?;
         let framebuffer = self.framebuffer(colors, depth)?;
-        encoder.commit(Scope::Graphics, true)?;
+        let stored = |attachment: Attachment<'_>| attachment.store == vk::AttachmentStoreOp::STORE;
+        let samples =
+            u64::from(self.area.width) * u64::from(self.area.height) * u64::from(self.key.samples.as_raw());
+        let may_split = samples <= SMALL_PASS_SAMPLES
+            && colors.iter().all(|color| stored(color.attachment))
+            && depth.is_none_or(|depth| stored(depth.attachment));
+        encoder.commit(Scope::Graphics, !may_split)?;
 
         let mut clears = [vk::ClearValue::default(); MAX_COLORS + 1];
         for (place, color) in colors.iter().enumerate() {
@@ -155,15 +168,35 @@ impl Targets {
         if let Some(depth) = depth {
             clears[colors.len()] = vk::ClearValue { depth_stencil: depth.clear };
         }
-        let info = vk::RenderPassBeginInfo::default()
-            .render_pass(self.render_pass)
-            .framebuffer(framebuffer.raw)
-            .render_area(self.area.raw())
-            .clear_values(&clears[..colors.len() + usize::from(depth.is_some())]);
+        self.framebuffer = framebuffer.raw;
         encoder.retained.push(framebuffer);
+        self.enter(encoder, self.render_pass, &clears[..colors.len() + usize::from(depth.is_some())]);
+        Ok(())
+    }
+
+    /// Ends the render pass, and takes it up again behind a barrier. What is bound stays bound.
+    #[cold]
+    pub fn split(&self, encoder: &mut Encoder, gpu: &Gpu) -> Result<()> {
+        // The key's ops are to load and to store.
+        let resumed = gpu.store().render_pass(gpu.device(), &self.key)?;
+        let barrier = encoder.hazards.split_pass();
+        // SAFETY: the command buffer is in the only subpass, and outside a pass a global barrier is always valid.
+        unsafe {
+            encoder.device.raw.cmd_end_render_pass(encoder.raw);
+            encoder.emit(Op::Barrier(barrier));
+        }
+        self.enter(encoder, resumed, &[]);
+        Ok(())
+    }
+
+    fn enter(&self, encoder: &mut Encoder, render_pass: vk::RenderPass, clears: &[vk::ClearValue]) {
+        let info = vk::RenderPassBeginInfo::default()
+            .render_pass(render_pass)
+            .framebuffer(self.framebuffer)
+            .render_area(self.area.raw())
+            .clear_values(clears);
         // SAFETY: the command buffer is outside any pass; the targets are held and suit the render pass.
         unsafe { encoder.device.raw.cmd_begin_render_pass(encoder.raw, &info, vk::SubpassContents::INLINE) };
-        Ok(())
     }
 
     /// Kept by the first target. One whose other targets are gone is never found again, and ages out.

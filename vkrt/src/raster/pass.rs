@@ -26,8 +26,6 @@ pub struct Pass<'a> {
     state: DrawState,
     /// How much of the bound pipeline's key names its program and variant; 0 once the state has changed.
     bound_variant: usize,
-    /// Whether the command buffer has the state's line width, depth bias and blend constant.
-    dynamic_set: bool,
     /// The vertex, instance and index buffers that the command buffer has.
     buffers: [(usize, u64, usize); 3],
     index_bytes: usize,
@@ -66,7 +64,7 @@ impl Commands {
         depth: Option<DepthTarget<'_>>,
     ) -> Result<Pass<'_>> {
         let (encoder, gpu) = self.outside_pass();
-        let targets = Targets::new(gpu, colors, depth, area)?;
+        let mut targets = Targets::new(gpu, colors, depth, area)?;
         targets.begin(encoder, colors, depth)?;
         self.in_pass = true;
         let (area, whole) = (targets.area, Rect::of_size(targets.size));
@@ -75,7 +73,6 @@ impl Commands {
             targets,
             state: DrawState::default(),
             bound_variant: 0,
-            dynamic_set: false,
             buffers: Default::default(),
             index_bytes: 0,
         };
@@ -105,7 +102,6 @@ impl Pass<'_> {
     /// Sets the state of the draws that follow. They report what the device lacks for it.
     pub fn set_state(&mut self, state: &DrawState) {
         if *state != self.state {
-            self.dynamic_set &= state.dynamic() == self.state.dynamic();
             (self.state, self.bound_variant) = (*state, 0);
         }
     }
@@ -117,6 +113,10 @@ impl Pass<'_> {
     pub fn set_viewport(&mut self, viewport: impl Into<Viewport>) -> Result<()> {
         let Viewport { x, y, width, height, min_depth, max_depth } = viewport.into();
         let encoder = self.encoder();
+        let numbers = Some([x, y, width, height, min_depth, max_depth]);
+        if encoder.dynamic.viewport == numbers {
+            return Ok(());
+        }
         let limits = &encoder.device.info.limits;
         check_depth(min_depth).and(check_depth(max_depth))?;
         check_limit("maxViewportDimensions[0]", width.ceil() as u64, limits.max_viewport_dimensions[0])?;
@@ -133,6 +133,7 @@ impl Pass<'_> {
             let what = format!("a viewport of {width} x {height} at ({x}, {y})");
             return Err(Error::invalid(what, "it must have an area, and lie within `viewportBoundsRange`"));
         }
+        encoder.dynamic.viewport = numbers;
         // SAFETY: the viewport was checked above.
         unsafe {
             encoder.device.raw.cmd_set_viewport(
@@ -148,13 +149,18 @@ impl Pass<'_> {
     pub fn set_scissor(&mut self, rect: Rect) {
         let rect = rect.clipped(self.targets.area).raw();
         let encoder = self.encoder();
-        // SAFETY: the rectangle lies within the render area.
-        unsafe { encoder.device.raw.cmd_set_scissor(encoder.raw, 0, &[rect]) };
+        if encoder.dynamic.scissor.replace(rect) != Some(rect) {
+            // SAFETY: the rectangle lies within the render area.
+            unsafe { encoder.device.raw.cmd_set_scissor(encoder.raw, 0, &[rect]) };
+        }
     }
 
     /// Sets the value that the stencil test compares and [`Replace`](super::StencilOp::Replace) stores.
     pub fn set_stencil_reference(&mut self, reference: u8) {
         let encoder = self.encoder();
+        if encoder.dynamic.stencil_reference.replace(reference) == Some(reference) {
+            return;
+        }
         // SAFETY: any reference is valid.
         unsafe {
             encoder.device.raw.cmd_set_stencil_reference(
@@ -383,7 +389,7 @@ impl Pass<'_> {
     ) -> Result<()> {
         const NAMES: [&str; 4] =
             ["the vertex buffer", "the instance buffer", "the index buffer", "the indirect buffer"];
-        let encoder = self.commands.parts().0;
+        let (encoder, gpu) = self.commands.parts();
         for (input, name) in wanted.into_iter().chain([arguments.map(|bytes| (bytes, 4))]).zip(NAMES) {
             let Some((bytes, alignment)) = input else { continue };
             bytes.check_aligned(alignment as u64, name)?;
@@ -393,6 +399,9 @@ impl Pass<'_> {
             encoder.access(&bytes.buffer, bytes.region(), false, name, u32::MAX)?;
         }
         encoder.hazards.staged_wild |= program.desc.pointers;
+        if encoder.hazards.pass_needs_barrier() {
+            self.targets.split(encoder, gpu)?;
+        }
         let checked = if program.desc.in_place { Ok(()) } else { encoder.hazards.check_overlap() };
         checked
             .and_then(|()| encoder.hazards.commit_in_pass())
@@ -417,7 +426,7 @@ impl Pass<'_> {
 
     fn switch_pipeline(&mut self, program: &Program, strides: [u32; 2]) -> Result<()> {
         self.bound_variant = 0;
-        if !self.dynamic_set {
+        if Some(self.state.dynamic()) != self.encoder().dynamic.numbers {
             self.set_dynamic_state()?;
         }
         let ((encoder, gpu), state, targets) = (self.commands.parts(), &self.state, &self.targets);
@@ -436,12 +445,10 @@ impl Pass<'_> {
     }
 
     fn set_dynamic_state(&mut self) -> Result<()> {
-        let (line_width, bias, blend_constant) = self.state.dynamic();
+        let numbers @ (line_width, [constant, clamp, slope], blend_constant) = self.state.dynamic();
         let encoder = self.encoder();
         let (device, cmd) = (&encoder.device, encoder.raw);
-        if !(line_width > 0.0
-            && [line_width, bias.constant, bias.slope, bias.clamp].iter().all(|x| x.is_finite()))
-        {
+        if !(line_width > 0.0 && [line_width, constant, slope, clamp].iter().all(|x| x.is_finite())) {
             return Err(Error::invalid(
                 "the draw state",
                 "`line_width` must be positive, and it and `depth_bias` finite",
@@ -455,16 +462,16 @@ impl Pass<'_> {
                 device.info.limits.line_width_range[1].ceil() as u64,
             )?;
         }
-        if bias.clamp != 0.0 {
+        if clamp != 0.0 {
             device.info.require("depthBiasClamp", "a clamped depth bias")?;
         }
         // SAFETY: the values were checked above.
         unsafe {
             device.raw.cmd_set_line_width(cmd, line_width);
-            device.raw.cmd_set_depth_bias(cmd, bias.constant, bias.clamp, bias.slope);
+            device.raw.cmd_set_depth_bias(cmd, constant, clamp, slope);
             device.raw.cmd_set_blend_constants(cmd, &blend_constant);
         }
-        self.dynamic_set = true;
+        encoder.dynamic.numbers = Some(numbers);
         Ok(())
     }
 }

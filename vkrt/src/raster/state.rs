@@ -318,8 +318,9 @@ impl DrawState {
     }
 
     /// The rest, which a command buffer is told.
-    pub(super) fn dynamic(&self) -> (f32, DepthBias, [f32; 4]) {
-        (self.line_width, self.depth_bias.unwrap_or_default(), self.blend_constant)
+    pub(super) fn dynamic(&self) -> (f32, [f32; 3], [f32; 4]) {
+        let DepthBias { constant, clamp, slope } = self.depth_bias.unwrap_or_default();
+        (self.line_width, [constant, clamp, slope], self.blend_constant)
     }
 }
 

@@ -161,7 +161,10 @@ impl<T: Pod, Header: Pod> Buffer<T, Header> {
     fn zeroed_whole(gpu: &Gpu, len: usize, memory: Memory) -> Result<Self> {
         let new = Self::undefined(gpu, len, memory)?;
         let buffer = &new.bytes.buffer;
-        if buffer.mapped().is_some() {
+        // Over the bus, the GPU is faster at all but the smallest.
+        if buffer.mapped().is_some()
+            && (buffer.location != Memory::Device || buffer.cached() || buffer.size_bytes <= 16 << 10)
+        {
             // SAFETY: nothing else knows the buffer yet.
             unsafe {
                 buffer

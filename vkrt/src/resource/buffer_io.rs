@@ -7,7 +7,9 @@ use ash::vk;
 use std::ptr::NonNull;
 
 /// The most that is copied while the queue is locked.
-const DIRECT_STEP_BYTES: usize = 16 << 20;
+const DIRECT_STEP_BYTES: usize = 32 << 20;
+/// Reading a cache line over the bus is quicker than a submit; reading more is not.
+const UNCACHED_READ_BYTES: usize = 64;
 /// The most of a pattern that a fill uploads before it starts doubling it.
 const FILL_SEED_BYTES: usize = 16 << 10;
 
@@ -15,7 +17,7 @@ impl Bytes {
     pub fn write(&self, start: usize, data: &[u8]) -> Result<()> {
         let done = self.access_directly(start, data.len(), true, |at, mut mapped| {
             // SAFETY: neither the GPU nor a mapping uses the buffer, and the queue is locked.
-            unsafe { mapped.as_mut() }.copy_from_slice(&data[at..][..mapped.len()]);
+            self.gpu.copy_host(unsafe { mapped.as_mut() }, &data[at..][..mapped.len()]);
         })?;
         if done == data.len() {
             return Ok(());
@@ -25,12 +27,14 @@ impl Bytes {
 
     pub fn read(&self, start: usize, out: &mut [u8]) -> Result<()> {
         let (timeline, mut done) = (self.gpu.timeline(), 0);
-        if self.buffer.cached() && !out.is_empty() {
+        let in_place =
+            self.buffer.cached() || (self.buffer.mapped().is_some() && out.len() <= UNCACHED_READ_BYTES);
+        if in_place && !out.is_empty() {
             let written = timeline.lock()?.blocker(&self.buffer.usage, false);
             timeline.wait(written)?;
             done = self.access_directly(start, out.len(), false, |at, mapped| {
                 // SAFETY: neither the GPU nor a mapping writes the buffer, and the queue is locked.
-                out[at..][..mapped.len()].copy_from_slice(unsafe { mapped.as_ref() });
+                self.gpu.copy_host(&mut out[at..][..mapped.len()], unsafe { mapped.as_ref() });
             })?;
         }
         let (start, out) = (start + done, &mut out[done..]);
@@ -61,6 +65,7 @@ impl Bytes {
             if !timeline.reached(blocker) {
                 break;
             }
+            self.buffer.usage.host_writes.fetch_add(write.into(), std::sync::atomic::Ordering::Relaxed);
             let step = DIRECT_STEP_BYTES.min(len - done);
             copy(done, self.buffer.host_bytes(self.offset + (start + done) as u64, step));
             done += step;

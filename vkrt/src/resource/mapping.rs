@@ -51,7 +51,8 @@ impl<T: Pod> Buffer<T> {
 impl<'a, T: Pod> Mapping<'a, T> {
     fn new(buffer: &'a Buffer<T>, write: bool) -> Result<Self> {
         let (bytes, gpu) = (&buffer.bytes, buffer.gpu());
-        let unreachable = bytes.buffer.mapped().is_none();
+        // A device buffer that is mapped but not cached would be very slow to read in place.
+        let unreachable = !bytes.buffer.cached() && bytes.buffer.location == Memory::Device;
         let copy = unreachable.then(|| Buffer::undefined(gpu, buffer.len(), Memory::Host)).transpose()?;
         let (start, alignment) =
             (copy.as_ref().unwrap_or(buffer).bytes.buffer.host_bytes(0, 0), align_of::<T>() as u64);

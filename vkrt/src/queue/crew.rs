@@ -1,0 +1,131 @@
+//! Threads that share large copies, since one thread's `memcpy` is several times slower than the bus.
+
+use crate::error::Result;
+use parking_lot::Mutex;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{LazyLock, OnceLock};
+
+/// More than this gain nothing on a PCIe 5 bus.
+const MOST_THREADS: usize = 8;
+/// Waking a thread takes about as long as copying this.
+const BYTES_PER_THREAD: usize = 512 << 10;
+/// A copy this long would only flush the cache.
+pub(super) const STREAMING_BYTES: usize = 16 << 20;
+
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
+
+/// How many threads a copy of this length is worth.
+#[inline]
+pub(super) fn threads_for(bytes: usize) -> usize {
+    match bytes / BYTES_PER_THREAD {
+        0 | 1 => 1,
+        wanted => wanted.min(*THREADS),
+    }
+}
+
+/// Its threads start at the first large copy, sleep between copies and end with it.
+#[derive(Default)]
+pub(super) struct Crew(OnceLock<Option<ThreadPool>>);
+
+impl Crew {
+    /// Runs `work` on this thread, and on up to `threads - 1` others.
+    pub fn run(&self, threads: usize, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
+        let start = || {
+            ThreadPoolBuilder::new()
+                .num_threads(*THREADS - 1)
+                .thread_name(|_| "vkrt copy".into())
+                .build()
+                .ok()
+        };
+        // A rayon worker would run its other jobs while it waits here, and they may want a lock that it holds.
+        let shared = threads > 1 && rayon_core::current_thread_index().is_none();
+        let Some(pool) = shared.then(|| self.0.get_or_init(start).as_ref()).flatten() else {
+            return work();
+        };
+        let outcome = Mutex::new(Ok(()));
+        let work = || _ = work().map_err(|error| *outcome.lock() = Err(error));
+        pool.in_place_scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
+        outcome.into_inner()
+    }
+
+    #[inline]
+    pub fn copy(&self, to: &mut [u8], from: &[u8]) {
+        match threads_for(from.len()) {
+            1 => to.copy_from_slice(from),
+            threads => self.copy_shared(threads, to, from),
+        }
+    }
+
+    fn copy_shared(&self, threads: usize, to: &mut [u8], from: &[u8]) {
+        const PART_BYTES: usize = 256 << 10;
+        let parts = Mutex::new(to.chunks_mut(PART_BYTES).zip(from.chunks(PART_BYTES)));
+        let next = || parts.lock().next();
+        _ = self.run(threads, || {
+            std::iter::from_fn(next)
+                .for_each(|(to, part)| copy_bytes(to, part, from.len() >= STREAMING_BYTES));
+            Ok(())
+        });
+    }
+}
+
+/// Copies `from` to `to`. `streaming` bypasses the cache, which saves
+/// reading each line before it is overwritten.
+pub(super) fn copy_bytes(to: &mut [u8], from: &[u8], streaming: bool) {
+    #[cfg(target_arch = "x86_64")]
+    if streaming {
+        use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
+        const PAGE: usize = 4096 / size_of::<__m128i>();
+        const LINE: usize = 64 / size_of::<__m128i>();
+        #[repr(align(64))]
+        struct Pages([__m128i; 4 * PAGE]);
+        // SAFETY: any bytes are valid vectors.
+        let (head, blocks, tail) = unsafe { to.align_to_mut::<Pages>() };
+        let (from_head, from_rest) = from.split_at(head.len());
+        let (from_blocks, from_tail) = from_rest.as_chunks::<{ size_of::<Pages>() }>();
+        for (to, from) in blocks.iter_mut().zip(from_blocks) {
+            // A line from each of four pages in turn keeps four prefetch streams going.
+            for line in (0..PAGE).step_by(LINE) {
+                for page in 0..4 {
+                    for i in (0..LINE).map(|i| page * PAGE + line + i) {
+                        // SAFETY: both blocks hold vector `i`; the fence below comes before any other access.
+                        unsafe {
+                            _mm_stream_si128(
+                                &mut to.0[i],
+                                from.as_ptr().cast::<__m128i>().add(i).read_unaligned(),
+                            )
+                        };
+                    }
+                }
+            }
+        }
+        // SAFETY: every x86-64 processor has SSE.
+        unsafe { _mm_sfence() };
+        head.copy_from_slice(from_head);
+        tail.copy_from_slice(from_tail);
+        return;
+    }
+    _ = streaming;
+    to.copy_from_slice(from);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn streaming_copies_any_length_at_any_alignment() {
+        let from: Vec<u8> = (0..70_000u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 24) as u8).collect();
+        for (skip_to, skip_from, len) in
+            [(0, 0, 0), (1, 0, 63), (0, 3, 16_384), (7, 1, 16_447), (33, 64, 69_000)]
+        {
+            let mut to = vec![0; 70_000];
+            copy_bytes(&mut to[skip_to..][..len], &from[skip_from..][..len], true);
+            assert_eq!(to[skip_to..][..len], from[skip_from..][..len]);
+            assert!(to[..skip_to].iter().chain(&to[skip_to + len..]).all(|&byte| byte == 0));
+        }
+    }
+}
