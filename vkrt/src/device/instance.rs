@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 /// The newest Vulkan whose rules this crate follows.
 const NEWEST_API: u32 = vk::API_VERSION_1_3;
 
-/// Enabled where offered, so that any `Gpu` can present. The others depend on the first.
+/// Enabled where offered and there is a display, so that any `Gpu` can present. The others depend on the first.
 const WINDOW_EXTENSIONS: &[&CStr] = &[
     khr::surface::NAME,
     khr::android_surface::NAME,
@@ -26,6 +26,8 @@ pub(crate) struct InstanceDesc {
     pub without: Vec<String>,
     pub loader: Option<ash::Entry>,
     pub extensions: Vec<String>,
+    /// Whether the program has a window already, whatever the environment says.
+    pub for_window: bool,
     pub validation: bool,
     pub listener: Option<Listener>,
 }
@@ -38,6 +40,14 @@ pub(crate) struct Instance {
     messenger: Option<Messenger>,
     /// Present if the instance and its device are the user's, and so not ours to destroy.
     pub(super) owner: Option<Box<dyn Send + Sync>>,
+}
+
+/// With a window extension on, Mesa connects to the display at once, and complains if there is none.
+fn has_display() -> bool {
+    !cfg!(all(unix, not(target_vendor = "apple"), not(target_os = "android")))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some())
 }
 
 /// Never unloaded: drivers leave threads and exit handlers behind in their code.
@@ -78,7 +88,10 @@ impl Instance {
         };
         let api_version = version.min(NEWEST_API);
 
-        let mut offered = offered_extensions(&entry, None)?;
+        let windows = desc.for_window || has_display();
+        // Listing extensions takes NVIDIA's driver 10 ms, which a plain compute program need not wait.
+        let wants_any = windows || desc.validation || desc.loader.is_some() || !desc.extensions.is_empty();
+        let mut offered = if wants_any { offered_extensions(&entry, None)? } else { Vec::new() };
         if desc.validation {
             offered.extend(offered_extensions(&entry, Some(validation::LAYER))?);
         }
@@ -88,7 +101,7 @@ impl Instance {
         for name in &desc.extensions {
             extensions.push(find_name(&offered, name).ok_or_else(|| Error::missing(name, "the program"))?);
         }
-        if offers(khr::surface::NAME) {
+        if windows && offers(khr::surface::NAME) {
             extensions.extend(WINDOW_EXTENSIONS.iter().filter(|name| offers(name)));
         }
         let mut flags = vk::InstanceCreateFlags::empty();

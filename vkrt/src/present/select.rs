@@ -14,7 +14,8 @@ impl GpuBuilder {
     ///
     /// # Errors
     /// As `build`, and if the window has no handle or is of a system that the loader does not know.
-    pub fn build_for(self, window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized)) -> Result<Gpu> {
+    pub fn build_for(mut self, window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized)) -> Result<Gpu> {
+        self.instance.for_window = true;
         self.graphics().extension("VK_KHR_swapchain").build_screened(|instance, devices| {
             // SAFETY: the surface is dropped while the window is still borrowed.
             let surface = unsafe { RawSurface::of_window(instance, window) }?;

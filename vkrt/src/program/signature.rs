@@ -29,6 +29,8 @@ pub(crate) struct SetLayout {
     pub layout: Owned<vk::DescriptorSetLayout>,
     pub slots: Range<usize>,
     pub words: Range<usize>,
+    /// Neighbouring slots that one write can fill, which is quicker for drivers: the first, and the count of descriptors.
+    runs: Vec<(usize, u32)>,
     /// Whether it is pushed into the command buffer rather than allocated from a pool.
     pub pushed: bool,
 }
@@ -41,6 +43,8 @@ pub(crate) struct Signature {
     pub words: usize,
     pub push_bytes: Range<u32>,
     pub stages: vk::ShaderStageFlags,
+    /// Equal for layouts that are defined alike, between which bound sets carry over.
+    pub definition: Vec<u32>,
 }
 
 pub(super) fn resolve(size: &Size, specs: &[u64], what: impl FnOnce() -> String) -> Result<u32> {
@@ -90,6 +94,7 @@ impl Signature {
             sets.push(SetLayout {
                 layout,
                 words: word_of(range.start)..word_of(range.end),
+                runs: runs(&slots, range.clone()),
                 slots: range,
                 pushed,
             });
@@ -109,7 +114,21 @@ impl Signature {
         // SAFETY: the set layouts are alive, and within the limits checked above.
         let layout = device
             .own("vkCreatePipelineLayout", unsafe { device.raw.create_pipeline_layout(&info, None) })?;
-        Ok(Self { layout, sets, slots, words, push_bytes, stages })
+        let define = |slot: &Slot| {
+            [
+                slot.desc.set,
+                slot.desc.binding,
+                slot.desc.kind as u32,
+                slot.count,
+                stages_in(slot.desc.stages).as_raw(),
+            ]
+        };
+        let definition = slots
+            .iter()
+            .flat_map(define)
+            .chain([stages.as_raw(), push_bytes.start, push_bytes.end])
+            .collect();
+        Ok(Self { layout, sets, slots, words, push_bytes, stages, definition })
     }
 
     /// Turns the staged `words` of set `index` into writes to `target`, and gives them to `apply`.
@@ -124,14 +143,15 @@ impl Signature {
     ) {
         let set = &self.sets[index];
         writes.clear();
-        for slot in &self.slots[set.slots.clone()] {
+        for &(slot, count) in &set.runs {
+            let slot = &self.slots[slot];
             let first =
-                words[slot.first_word - set.words.start..][..slot.words_each * slot.count as usize].as_ptr();
+                words[slot.first_word - set.words.start..][..slot.words_each * count as usize].as_ptr();
             // Vulkan reads only the pointer that suits the type.
             let write = vk::WriteDescriptorSet {
                 dst_set: target,
                 dst_binding: slot.desc.binding,
-                descriptor_count: slot.count,
+                descriptor_count: count,
                 descriptor_type: slot.kind,
                 p_buffer_info: first.cast(),
                 p_image_info: first.cast(),
@@ -140,7 +160,7 @@ impl Signature {
             };
             if slot.desc.kind == Kind::AccelerationStructure {
                 let mut structures = vk::WriteDescriptorSetAccelerationStructureKHR {
-                    acceleration_structure_count: slot.count,
+                    acceleration_structure_count: count,
                     p_acceleration_structures: first.cast(),
                     ..Default::default()
                 };
@@ -153,6 +173,20 @@ impl Signature {
             apply(writes);
         }
     }
+}
+
+fn runs(slots: &[Slot], set: Range<usize>) -> Vec<(usize, u32)> {
+    let follows = |a: &Slot, b: &Slot| {
+        (a.kind, a.desc.stages) == (b.kind, b.desc.stages)
+            && a.desc.binding + 1 == b.desc.binding
+            && a.count == 1
+    };
+    let mut next = set.start;
+    let describe = |run: &[Slot]| {
+        next += run.len();
+        (next - run.len(), run.iter().map(|slot| slot.count).sum())
+    };
+    slots[set].chunk_by(follows).map(describe).collect()
 }
 
 fn settle(desc: &ProgramDesc, variant: &[u64], limits: &vk::PhysicalDeviceLimits) -> Result<Vec<Slot>> {

@@ -46,6 +46,7 @@ impl GpuBuilder {
 
     /// Requires and enables an instance extension.
     pub fn instance_extension(mut self, name: &str) -> Self {
+        self.instance.for_window |= name.ends_with("_surface");
         self.instance.extensions.push(name.into());
         self
     }

@@ -6,11 +6,9 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{LazyLock, OnceLock};
 
 /// More than this gain nothing on a PCIe 5 bus.
-const MOST_THREADS: usize = 8;
+const MOST_THREADS: usize = 12;
 /// Waking a thread takes about as long as copying this.
-const BYTES_PER_THREAD: usize = 512 << 10;
-/// A copy this long would only flush the cache.
-pub(super) const STREAMING_BYTES: usize = 16 << 20;
+const BYTES_PER_THREAD: usize = 640 << 10;
 
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
@@ -52,10 +50,11 @@ impl Crew {
         outcome.into_inner()
     }
 
+    /// `memcpy` is slow into memory that is not `cached`.
     #[inline]
-    pub fn copy(&self, to: &mut [u8], from: &[u8]) {
+    pub fn copy(&self, to: &mut [u8], from: &[u8], cached: bool) {
         match threads_for(from.len()) {
-            1 => to.copy_from_slice(from),
+            1 => copy_bytes(to, from, !cached && from.len() >= 32 << 10),
             threads => self.copy_shared(threads, to, from),
         }
     }
@@ -65,8 +64,7 @@ impl Crew {
         let parts = Mutex::new(to.chunks_mut(PART_BYTES).zip(from.chunks(PART_BYTES)));
         let next = || parts.lock().next();
         _ = self.run(threads, || {
-            std::iter::from_fn(next)
-                .for_each(|(to, part)| copy_bytes(to, part, from.len() >= STREAMING_BYTES));
+            std::iter::from_fn(next).for_each(|(to, part)| copy_bytes(to, part, true));
             Ok(())
         });
     }

@@ -246,13 +246,18 @@ impl Encoder {
         create: impl FnOnce(&[u64]) -> Result<Pipeline>,
     ) -> Result<()> {
         let key = &self.wanted.key;
-        self.pipeline = self.pipelines.find(key, || store.pipeline(key, || create(key)))?;
+        let next = self.pipelines.find(key, || store.pipeline(key, || create(key)))?;
+        let (last, signature) =
+            (std::mem::replace(&mut self.pipeline, next), &self.pipelines.get(next).signature);
+        let compatible = !self.bound.key.is_empty()
+            && self.pipelines.get(last).signature.definition == signature.definition;
         self.bound.key.clone_from(key);
-        let signature = &self.pipelines.get(self.pipeline).signature;
-        self.wanted.descriptors.resize(signature.words, 0);
-        // No descriptor is all ones, so every set will differ from these.
-        self.bound.descriptors.clear();
-        self.bound.descriptors.resize(signature.words, !0);
+        if !compatible {
+            self.wanted.descriptors.resize(signature.words, 0);
+            // No descriptor is all ones, so every set will differ from these.
+            self.bound.descriptors.clear();
+            self.bound.descriptors.resize(signature.words, !0);
+        }
         self.wanted.push.clear();
         self.wanted.push.resize(signature.push_bytes.end.div_ceil(8) as usize, 0);
         // SAFETY: the table holds the pipeline, which was made for the current pass if there is one.

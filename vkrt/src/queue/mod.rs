@@ -13,6 +13,7 @@ mod staging;
 mod timeline;
 mod timer;
 mod tuning;
+mod waiter;
 
 pub use builder::GpuBuilder;
 pub use gpu::{Gpu, RawGpu};

@@ -3,7 +3,7 @@
 //! A large transfer is cut into pieces and shared among threads. Each thread has a *lane* of two
 //! chunks, and fills or drains one while the GPU copies the other.
 
-use super::crew::{Crew, STREAMING_BYTES, copy_bytes, threads_for};
+use super::crew::{Crew, copy_bytes, threads_for};
 use super::{Encoder, Flush, Gpu, Region, SharedBuffer};
 use crate::device::{Memory, RawBuffer};
 use crate::error::Result;
@@ -15,7 +15,7 @@ const CHUNK_BYTES: usize = 4 << 20;
 /// With two chunks each, lanes take 96 MiB at most.
 const LANES: usize = 12;
 /// Below this, a piece takes less time to copy than to submit.
-const SMALLEST_PIECE_BYTES: usize = 512 << 10;
+const SMALLEST_PIECE_BYTES: usize = 256 << 10;
 /// A write up to this long travels in the batch's own memory.
 const SMALL_WRITE_BYTES: usize = 256 << 10;
 
@@ -63,8 +63,8 @@ impl Gpu {
 
     /// Copies between two slices of the same length, on several threads if they are long.
     #[inline]
-    pub(crate) fn copy_host(&self, to: &mut [u8], from: &[u8]) {
-        self.staging().direct_crew.copy(to, from);
+    pub(crate) fn copy_host(&self, to: &mut [u8], from: &[u8], to_cached: bool) {
+        self.staging().direct_crew.copy(to, from, to_cached);
     }
 
     /// A free lane; if possible one that need not wait for earlier work.
@@ -92,7 +92,7 @@ impl Gpu {
             while let Some((index, part)) = next(&pieces) {
                 let chunk = lane.next_chunk(self)?;
                 // SAFETY: the lane is ours, and the GPU has finished with the chunk.
-                unsafe { chunk.host_bytes(0, part.len()).as_mut() }.copy_from_slice(part);
+                copy_bytes(unsafe { chunk.host_bytes(0, part.len()).as_mut() }, part, threads > 1);
                 self.copy_piece(&chunk, index * piece_bytes, part.len(), false, &copy)?;
             }
             Ok(())
@@ -101,7 +101,7 @@ impl Gpu {
 
     /// Fills `out` from the device in pieces that are multiples of `unit_bytes`.
     pub(crate) fn download(&self, out: &mut [u8], unit_bytes: usize, copy: impl CopyPiece) -> Result<()> {
-        let (threads, streaming) = (threads_for(out.len()), out.len() >= STREAMING_BYTES);
+        let threads = threads_for(out.len());
         let piece_bytes = piece_bytes(out.len(), threads, unit_bytes);
         let pieces = Mutex::new(out.chunks_mut(piece_bytes).enumerate());
         self.staging().crew.run(threads, || {
@@ -117,7 +117,7 @@ impl Gpu {
                 fetched = fetch()?;
                 self.timeline().wait(serial)?;
                 // SAFETY: the lane is ours, and the GPU has finished with the chunk.
-                copy_bytes(part, unsafe { chunk.host_bytes(0, part.len()).as_ref() }, streaming);
+                copy_bytes(part, unsafe { chunk.host_bytes(0, part.len()).as_ref() }, threads > 1);
             }
             Ok(())
         })
@@ -154,9 +154,9 @@ fn next<I: Iterator>(shared: &Mutex<I>) -> Option<I::Item> {
     shared.lock().next()
 }
 
-/// How long a piece is: several to a thread, so that the host's copies overlap the GPU's.
+/// How long a piece is: at least two to a thread, so that the host's copies overlap the GPU's.
 fn piece_bytes(total_bytes: usize, threads: usize, unit_bytes: usize) -> usize {
-    let even = (total_bytes / (threads * 4)).next_multiple_of(4096).clamp(SMALLEST_PIECE_BYTES, CHUNK_BYTES);
+    let even = (total_bytes / (threads * 2)).next_multiple_of(4096).clamp(SMALLEST_PIECE_BYTES, CHUNK_BYTES);
     (even / unit_bytes).max(1) * unit_bytes
 }
 

@@ -5,6 +5,7 @@
 
 use super::mirror::Mirrors;
 use super::timer::Timings;
+use super::waiter::{Waiter, signalled};
 use super::{Encoder, SharedBuffer};
 use crate::device::{Device, Owned, Usage};
 use crate::error::{Error, Result};
@@ -14,7 +15,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A batch this long keeps the GPU busy for far longer than the gap between two submits.
 const BATCH_COMMANDS: u64 = 256;
@@ -23,8 +24,6 @@ const BATCH_BYTES: u64 = 64 << 20;
 /// Bounds on work in flight, past which new work waits for the oldest.
 const SUBMITS_IN_FLIGHT: usize = 32;
 const BYTES_IN_FLIGHT: u64 = 256 << 20;
-/// Sleeping in the driver adds about 25 µs to a wait, which matters only for short ones.
-const SPIN: Duration = Duration::from_micros(400);
 
 /// When a batch goes to the queue, besides when it is full or something waits for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +59,7 @@ pub(crate) struct Handover<'a> {
     pub signal: vk::Semaphore,
 }
 
-/// Shared, so that a thread can wait on it without holding the queue's lock.
+/// Shared, so that a thread can wait on it without holding the queue's lock. Only its sole holder resets it.
 type Fence = Arc<Owned<vk::Fence>>;
 
 struct InFlight {
@@ -75,6 +74,7 @@ pub(crate) struct Timeline {
     device: Arc<Device>,
     state: Mutex<State>,
     completed: AtomicU64,
+    waiter: Waiter,
     /// Whether new command buffers time their dispatches.
     timed: AtomicBool,
     /// Memory allocated since the last submit. If it is dropped, it waits for the next one to finish.
@@ -127,6 +127,7 @@ impl Timeline {
             device: device.clone(),
             state: Mutex::new(state),
             completed: AtomicU64::new(0),
+            waiter: Waiter::default(),
             timed: AtomicBool::new(false),
             fresh_bytes: AtomicU64::new(0),
             idle: Default::default(),
@@ -283,27 +284,8 @@ impl Timeline {
         self.device.check_alive()
     }
 
-    fn signalled(&self, fence: &Fence) -> Result<bool> {
-        // SAFETY: a fence is reset only by its sole holder.
-        self.device.check("vkGetFenceStatus", unsafe { self.device.raw.get_fence_status(fence.raw) })
-    }
-
     fn wait_for(&self, fence: &Fence) -> Result<()> {
-        let start = Instant::now();
-        while start.elapsed() < SPIN {
-            if self.signalled(fence)? {
-                return Ok(());
-            }
-            // A software device needs the very core that spinning would take.
-            match self.device.info.kind {
-                crate::DeviceKind::Software => std::thread::yield_now(),
-                _ => std::hint::spin_loop(),
-            }
-        }
-        // SAFETY: as in `signalled`, and the fence has been submitted.
-        self.device.check("vkWaitForFences", unsafe {
-            self.device.raw.wait_for_fences(&[fence.raw], true, u64::MAX)
-        })
+        self.waiter.wait(&self.device, fence.raw)
     }
 
     /// Reads a few bytes of a buffer that the host cannot reach.
@@ -458,7 +440,7 @@ impl Locked<'_> {
     #[inline]
     pub fn retire(&mut self) -> Result<()> {
         while let Some(oldest) = self.state.in_flight.front()
-            && self.timeline.signalled(&oldest.fence)?
+            && signalled(&self.timeline.device, oldest.fence.raw)?
         {
             let State { in_flight, timings, .. } = &mut *self.state;
             let finished = in_flight[0].batch.as_deref().into_iter().chain(in_flight[0].work.as_deref());

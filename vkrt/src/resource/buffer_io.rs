@@ -17,7 +17,7 @@ impl Bytes {
     pub fn write(&self, start: usize, data: &[u8]) -> Result<()> {
         let done = self.access_directly(start, data.len(), true, |at, mut mapped| {
             // SAFETY: neither the GPU nor a mapping uses the buffer, and the queue is locked.
-            self.gpu.copy_host(unsafe { mapped.as_mut() }, &data[at..][..mapped.len()]);
+            self.gpu.copy_host(unsafe { mapped.as_mut() }, &data[at..][..mapped.len()], self.buffer.cached());
         })?;
         if done == data.len() {
             return Ok(());
@@ -34,7 +34,7 @@ impl Bytes {
             timeline.wait(written)?;
             done = self.access_directly(start, out.len(), false, |at, mapped| {
                 // SAFETY: neither the GPU nor a mapping writes the buffer, and the queue is locked.
-                self.gpu.copy_host(&mut out[at..][..mapped.len()], unsafe { mapped.as_ref() });
+                self.gpu.copy_host(&mut out[at..][..mapped.len()], unsafe { mapped.as_ref() }, true);
             })?;
         }
         let (start, out) = (start + done, &mut out[done..]);
