@@ -1,0 +1,36 @@
+//! Makes each Rust sample in the README and the manual a doctest.
+
+macro_rules! pages {
+    ($($page:ident)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!(stringify!($page), ".md"))]
+            mod $page {}
+        )*
+
+        #[test]
+        fn every_page_is_tested_and_in_the_readme() {
+            let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
+            for name in files.map(|file| file.unwrap().file_name().into_string().unwrap()) {
+                if let Some(page) = name.strip_suffix(".md") {
+                    assert!([$(stringify!($page)),*].contains(&page), "add `{page}` to docs/lib.rs");
+                    assert!(include_str!("../README.md").contains(&format!("(docs/{name})")), "link {name} from the README");
+                }
+            }
+        }
+    };
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+pages! {
+    commands
+    devices
+    drawing
+    kernels
+    migrating
+    resources
+    shipping
+}
