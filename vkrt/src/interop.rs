@@ -33,7 +33,7 @@ impl Gpu {
 
 impl<T: Pod> Buffer<T> {
     /// The first `len` elements of a buffer of yours, which it never destroys. `owner` is dropped once
-    /// the last handle is gone and the GPU has finished with the buffer.
+    /// the last handle is gone and the GPU has finished with the buffer. It must not hold or use the `Gpu`.
     ///
     /// # Safety
     /// - `raw` is a buffer of `gpu`'s device, with memory for `len` elements, that lives until `owner` is dropped.
@@ -61,7 +61,7 @@ impl<T: Pod> Buffer<T> {
 
 impl<S: Shape, P: Format> Image<S, P> {
     /// An image of yours, which it never destroys. It is moved from `layout` to `GENERAL`, where it stays.
-    /// `owner` is dropped once the last handle is gone and the GPU has finished with the image.
+    /// `owner` is dropped as [that of a buffer](Buffer::from_raw) is.
     ///
     /// # Safety
     /// - `raw` is an image of `gpu`'s device that was created from `create_info`, has memory, and lives

@@ -3,6 +3,7 @@
 use super::{Device, DeviceInfo, Instance, Requirements};
 use crate::error::{Error, Rejection, Result};
 use ash::vk;
+use std::ffi::CStr;
 use std::sync::Arc;
 
 /// A device that you opened with ash, for [`Gpu::from_raw`](crate::Gpu::from_raw).
@@ -14,6 +15,8 @@ pub struct ForeignDevice<'a> {
     pub instance: &'a ash::Instance,
     /// The `apiVersion` that the instance was created with.
     pub api_version: u32,
+    /// The extensions that the instance was created with. Only presenting needs any.
+    pub instance_extensions: &'a [&'a CStr],
     /// The physical device.
     pub physical_device: vk::PhysicalDevice,
     /// The logical device.
@@ -37,7 +40,7 @@ impl ForeignDevice<'_> {
     /// # Safety
     /// As [`Gpu::from_raw`](crate::Gpu::from_raw).
     pub(crate) unsafe fn adopt(&self, owner: Box<dyn Send + Sync>) -> Result<Arc<Device>> {
-        let instance = Instance::foreign(self.entry, self.instance, self.api_version, owner);
+        let instance = Instance::foreign(self, owner);
         let devices = DeviceInfo::list(&instance, &Requirements::default())?;
         let mut info = (devices.into_iter().find(|info| info.raw == self.physical_device))
             .ok_or_else(|| Error::invalid("`physical_device`", "it must be one of the instance's"))?;
@@ -60,7 +63,7 @@ impl ForeignDevice<'_> {
             let what = format!("queue {} of family {}", self.queue_index, self.queue_family);
             return Err(Error::invalid(what, "it must be a compute queue that the device was created with"));
         }
-        info.queue_family = self.queue_family;
+        (info.queue_family, info.present_family) = (self.queue_family, self.queue_family);
 
         // SAFETY: as above.
         unsafe { info.features.narrow_to(create, info.api_version) };

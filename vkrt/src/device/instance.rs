@@ -145,18 +145,12 @@ impl Instance {
         Ok(Arc::new(instance))
     }
 
-    pub fn foreign(
-        entry: &ash::Entry,
-        raw: &ash::Instance,
-        api_version: u32,
-        owner: Box<dyn Send + Sync>,
-    ) -> Arc<Self> {
-        let (entry, raw, api_version) = (entry.clone(), raw.clone(), api_version.min(NEWEST_API));
+    pub fn foreign(theirs: &super::ForeignDevice<'_>, owner: Box<dyn Send + Sync>) -> Arc<Self> {
         Arc::new(Self {
-            entry,
-            raw,
-            api_version,
-            extensions: Vec::new(),
+            entry: theirs.entry.clone(),
+            raw: theirs.instance.clone(),
+            api_version: theirs.api_version.min(NEWEST_API),
+            extensions: theirs.instance_extensions.iter().map(|&name| name.into()).collect(),
             messenger: None,
             owner: Some(owner),
         })
