@@ -5,7 +5,7 @@ use crate::parse::{Errors, Options, Source};
 use proc_macro2::Span;
 use std::path::Path;
 use vkshader::link::Program;
-use vkshader::{Precompiled, Scalar, Shader, Stage, Type};
+use vkshader::{Precompiled, Shader, Stage};
 
 /// What draws a fragment shader that has no vertex shader: one triangle that covers the viewport.
 const FULL_SCREEN: &str = "#version 450
@@ -21,6 +21,17 @@ pub struct Loaded {
     /// In pipeline order.
     pub shaders: Vec<Shader>,
     pub program: Program,
+    /// Of the shaders that the attribute names. Empty unless they can be reloaded.
+    pub origins: Vec<Origin>,
+}
+
+/// Where a stage came from.
+pub struct Origin {
+    /// A path, or the name of `text`.
+    pub name: String,
+    pub text: Option<String>,
+    pub options: vkshader::Options,
+    pub inputs: vkshader::Inputs,
 }
 
 pub fn load(
@@ -35,7 +46,7 @@ pub fn load(
         errors.at(Span::call_site(), format!("name the shader, as in `#[{}({example})]`", attribute.name()));
         return None;
     }
-    let mut stages = Vec::new();
+    let (mut stages, mut origins) = (Vec::new(), Vec::new());
     for (index, source) in options.sources.iter().enumerate() {
         let (span, stage) = (source.text.span(), stage_of(source, index, options.sources.len()));
         let entry =
@@ -51,7 +62,16 @@ pub fn load(
             true => vkshader::Source::Glsl { name: &label, text: &text },
             false => vkshader::Source::File(Path::new(&text)),
         };
-        match vkshader::load(source, &in_this_build(compile)) {
+        let compile = in_this_build(compile);
+        // Read first, so that an edit during the build looks like an edit after it.
+        let inputs = cfg!(feature = "dynamic").then(|| vkshader::inputs(source, &compile).ok()).flatten();
+        let loaded = vkshader::load(source, &compile);
+        if let (Ok(shader), Some(inputs)) = (&loaded, inputs) {
+            let (name, text) = if options.sources[index].inline { (label, Some(text)) } else { (text, None) };
+            let options = vkshader::Options { stage: Some(shader.interface.stage), ..compile };
+            origins.push(Origin { name, text, options, inputs });
+        }
+        match loaded {
             Ok(shader) if attribute == Attribute::Raster && shader.interface.stage == Stage::Compute => {
                 errors.at(span, "this is a compute shader; use `#[kernel]`");
             }
@@ -70,7 +90,7 @@ pub fn load(
     }
     stages.sort_by_key(|(shader, _)| shader.interface.stage);
     if let [(lone, span)] = &stages[..]
-        && suits_full_screen(lone)
+        && lone.interface.suits_full_screen()
     {
         let compile = in_this_build(vkshader::Options { stage: Some(Stage::Vertex), ..Default::default() });
         let source = vkshader::Source::Glsl { name: "full_screen.vert", text: FULL_SCREEN };
@@ -80,7 +100,7 @@ pub fn load(
 
     match Program::link(&stages.iter().map(|(shader, _)| &shader.interface).collect::<Vec<_>>()) {
         Ok(program) => {
-            Some(Loaded { shaders: stages.into_iter().map(|(shader, _)| shader).collect(), program })
+            Some(Loaded { shaders: stages.into_iter().map(|(shader, _)| shader).collect(), program, origins })
         }
         Err(error) => {
             let guilty = stages.iter().rfind(|(shader, _)| shader.interface.stage == error.stage());
@@ -106,13 +126,6 @@ fn stage_of(source: &Source, index: usize, count: usize) -> Option<Stage> {
         _ => &[Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment],
     };
     source.stage.or(named).or(order.get(index).copied())
-}
-
-fn suits_full_screen(shader: &Shader) -> bool {
-    let is_uv = |input: &vkshader::Varying| {
-        (input.location, input.component) == (0, 0) && input.ty == Type::Vector(Scalar::F32, 2)
-    };
-    shader.interface.stage == Stage::Fragment && shader.interface.inputs.iter().all(is_uv)
 }
 
 /// Adds where the crate being compiled keeps its files.

@@ -9,6 +9,28 @@ pub use crate::{Kernel, Raster, Result, Shader};
 pub use Option::{None, Some};
 pub use bytemuck::{Pod, Zeroable};
 pub use std::borrow::Cow::Borrowed;
+#[cfg(feature = "dynamic")]
+pub use {
+    crate::command::Command,
+    crate::dynamic::reload::{Live, Recipe, StageRecipe},
+    crate::dynamic::{Arg, Stage as SourceStage, Vulkan},
+};
+
+/// Keeps what it is given only with the `dynamic` feature. The attributes cannot tell: a build script
+/// and its crate share them, but may each have a vkrt with features of its own.
+#[cfg(feature = "dynamic")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_dynamic { ($($item:tt)*) => { $($item)* }; }
+
+#[cfg(not(feature = "dynamic"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_dynamic {
+    ($($item:tt)*) => {};
+}
+
+pub use __if_dynamic as if_dynamic;
 
 /// `Bind`, with every use an item of one trait, so that a type which lacks it gives one error.
 #[diagnostic::on_unimplemented(
@@ -21,6 +43,8 @@ pub trait Field {
     const TYPE: ResourceType<'static>;
     fn count(&self) -> usize;
     fn bind(&self, binder: &mut Binder<'_>, index: usize) -> Result<()>;
+    #[cfg(feature = "dynamic")]
+    fn arg<'a>(&'a self, name: &'a str) -> Arg<'a>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -35,5 +59,11 @@ impl<R: crate::Bind> Field for R {
     #[inline]
     fn bind(&self, binder: &mut Binder<'_>, index: usize) -> Result<()> {
         binder.resource(index, self)
+    }
+
+    #[cfg(feature = "dynamic")]
+    #[inline]
+    fn arg<'a>(&'a self, name: &'a str) -> Arg<'a> {
+        Arg::resource(name, self)
     }
 }

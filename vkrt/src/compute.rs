@@ -84,7 +84,9 @@ impl Gpu {
     }
 
     fn launch<K: Kernel + ?Sized>(&self, kernel: &K, launch: Launch<'_>) -> Result<()> {
-        self.timeline().batch(Flush::IfIdle, |batch| dispatch(batch, self, kernel, launch)).map(drop)
+        self.timeline()
+            .batch(Flush::IfIdle, |batch| with_newest!(kernel => dispatch(batch, self, kernel, launch)))
+            .map(drop)
     }
 
     /// Whether the device has the features that a `#[kernel]` or `#[raster]` struct's shaders need.
@@ -98,6 +100,10 @@ impl Gpu {
     /// # Errors
     /// If the device lacks a feature that the shader needs, or the shader is past a limit.
     pub fn warm<K: Kernel + ?Sized>(&self, kernel: &K) -> Result<()> {
+        with_newest!(kernel => self.make_pipeline(kernel))
+    }
+
+    fn make_pipeline<K: Shader + ?Sized>(&self, kernel: &K) -> Result<()> {
         let program = kernel.program();
         let mut key = vec![program.id()];
         kernel.specialize(&mut Variant { key: &mut key, roomy_len: self.device().roomy_array_len });
@@ -139,7 +145,7 @@ impl Commands {
     #[inline]
     fn launch<K: Kernel + ?Sized>(&mut self, kernel: &K, launch: Launch<'_>) -> Result<()> {
         let (encoder, gpu) = self.outside_pass();
-        dispatch(encoder, gpu, kernel, launch)
+        with_newest!(kernel => dispatch(encoder, gpu, kernel, launch))
     }
 }
 
@@ -153,7 +159,7 @@ fn create_pipeline(gpu: &Gpu, program: &Program, key: &[u64]) -> Result<Pipeline
 }
 
 #[inline]
-fn dispatch<K: Kernel + ?Sized>(
+fn dispatch<K: Shader + ?Sized>(
     encoder: &mut Encoder,
     gpu: &Gpu,
     kernel: &K,

@@ -76,6 +76,10 @@ pub enum Error {
     /// An argument breaks a rule that no device relaxes.
     #[error("{what}: {rule}")]
     Invalid { what: String, rule: &'static str },
+    /// A shader that is loaded at run time cannot be used.
+    #[cfg(feature = "dynamic")]
+    #[error(transparent)]
+    Shader(Box<crate::dynamic::ShaderError>),
     /// A file could not be read, understood or written.
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },

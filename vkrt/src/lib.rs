@@ -27,6 +27,8 @@ mod compute;
 mod interop;
 mod raster;
 
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 pub mod present;
 
 #[cfg(feature = "scene")]

@@ -18,3 +18,14 @@ macro_rules! vulkan_enum {
         }
     )*};
 }
+
+/// Evaluates `$command` with `$shader`, or with the reloaded shader that stands in for it.
+macro_rules! with_newest {
+    ($shader:ident => $command:expr) => {{
+        #[cfg(feature = "dynamic")]
+        let substituted = $shader.substitute(&mut |$shader| $command);
+        #[cfg(not(feature = "dynamic"))]
+        let substituted = None;
+        substituted.unwrap_or_else(|| $command)
+    }};
+}

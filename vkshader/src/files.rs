@@ -49,6 +49,10 @@ pub(crate) fn label(root: &Path, path: &Path) -> String {
     parts.join("/")
 }
 
+pub(crate) fn is_spirv(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv"))
+}
+
 pub(crate) fn read(path: &Path, what: &'static str, limit: usize) -> Result<Vec<u8>> {
     let len = path.metadata().map_err(io_error("read", path))?.len();
     limits::check(what, len.try_into().unwrap_or(usize::MAX), limit)?;

@@ -20,6 +20,7 @@ mod entry;
 mod error;
 mod files;
 mod glsl;
+mod inputs;
 mod interface;
 pub mod limits;
 pub mod link;
@@ -31,6 +32,7 @@ mod spirv;
 mod types;
 
 pub use error::{Diagnostic, EntryPoint, Error, Result, Unusable};
+pub use inputs::{Inputs, inputs};
 pub use interface::*;
 pub use load::{Shader, entry_points, load};
 pub use options::{Options, Precompiled, Source, Stage, Vulkan};

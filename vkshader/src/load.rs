@@ -29,7 +29,7 @@ pub fn load(source: Source<'_>, options: &Options) -> Result<Shader> {
         Source::Glsl { name, text } => load_glsl(Origin::Memory { name, text }, options),
         Source::File(path) => {
             let path = files::find(&options.root, path, Path::is_file)?;
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv")) {
+            if files::is_spirv(&path) {
                 load_spirv(&files::read(&path, "bytes of SPIR-V", limits::SPIRV_BYTES)?, vec![path], options)
             } else {
                 load_glsl(Origin::Disk(path), options)

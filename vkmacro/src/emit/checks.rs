@@ -1,7 +1,7 @@
 //! For each field: the constant that checks its type, and the statement that binds its value.
 
 use super::types::{self, Describer};
-use super::{Subject, member, number, option, or_unit, spanned_call, variant};
+use super::{Subject, number, option, or_unit, spanned_call, variant};
 use crate::parse::Field;
 use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
@@ -19,7 +19,7 @@ pub struct Checked {
 }
 
 pub fn check(subject: &Subject<'_>, program: &Program, assignment: &Assignment<'_>) -> Checked {
-    let mut checker = Checker { describer: Describer::new(&program.pointees), out: Checked::default() };
+    let mut checker = Checker { describer: Describer::new(program), out: Checked::default() };
     for &(field, spec) in &assignment.specs {
         checker.spec(&subject.fields[field], spec);
     }
@@ -74,11 +74,9 @@ impl Checker<'_> {
                 quote!(Open)
             }
         };
-        let mut views: Vec<_> = binding.views.iter().collect();
-        views.swap(0, bound.view);
-        let views = views.iter().map(|view| {
-            let glsl = view.resource.glsl(binding.kind);
-            match &view.resource {
+        let views = bound.views().into_iter().map(|resource| {
+            let glsl = resource.glsl(binding.kind);
+            match resource {
                 Resource::Block(block) => {
                     let block = self.describer.describe(&Type::Struct(block.clone()));
                     quote!(Block(&#block))
@@ -119,14 +117,7 @@ let format = option(image.format.map(|glsl| { let rust = link::format_name(glsl)
             self.out.attributes = quote!([]);
             return;
         };
-        let keys = link::member_keys(&program.inputs.iter().map(|input| &*input.name).collect::<Vec<_>>());
-        let inputs = program.inputs.iter().zip(keys).map(|(input, keys)| {
-            let (member, location) = (
-                member(&input.name, keys, !input.used, quote!(0), self.describer.describe(&input.ty)),
-                input.location,
-            );
-            quote!(__vk::Input { member: #member, location: #location })
-        });
+        let inputs = self.describer.inputs();
         let [vertex, instance] = subject.buffers.each_ref().map(or_unit);
         let arguments = quote!([&<#vertex as __vk::AsVertex>::LAYOUT, &<#instance as __vk::AsVertex>::LAYOUT], &[#(#inputs),*]);
 
@@ -140,7 +131,7 @@ let format = option(image.format.map(|glsl| { let rust = link::format_name(glsl)
 }
 
 /// The type with `'static` for each lifetime, since a constant cannot name the struct's own.
-fn with_static(ty: &syn::Type) -> TokenStream {
+pub(super) fn with_static(ty: &syn::Type) -> TokenStream {
     fn replace(tokens: TokenStream) -> TokenStream {
         let mut after_tick = false;
         let each = |token: TokenTree| {

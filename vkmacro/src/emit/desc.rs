@@ -120,29 +120,26 @@ fn binding(
 
 /// A size in terms of the constants that fields set. The others stand at their defaults.
 fn size(size: &Size, assignment: &Assignment<'_>) -> TokenStream {
-    let index_of = |id| assignment.specs.iter().position(|(_, spec)| spec.id == id);
-    let varies = |node: &Node| matches!(*node, Node::Spec { id, .. } if index_of(id).is_some());
-    let nodes = match size {
-        Size::Spec(nodes) if nodes.iter().any(varies) || size.default_value().is_none() => nodes,
-        _ => {
-            let fixed = size.default_value();
-            return quote!(__vk::Size::Fixed(#fixed));
-        }
+    let nodes = match assignment.settle(size) {
+        Size::Fixed(fixed) => return quote!(__vk::Size::Fixed(#fixed)),
+        Size::Spec(nodes) => nodes,
     };
     let constant = |value: i128| quote!(__vk::Node::Constant(#value));
-    let nodes = list(nodes.iter().map(|node| match *node {
-        Node::Constant(value) => constant(value.into()),
-        Node::Spec { id, default } => {
-            index_of(id).map_or_else(|| constant(default.into()), |index| quote!(__vk::Node::Spec(#index)))
+    let nodes = list(nodes.iter().map(|node| {
+        match *node {
+            Node::Constant(value) => constant(value.into()),
+            Node::Spec { id, default } => assignment
+                .spec_index(id)
+                .map_or_else(|| constant(default.into()), |index| quote!(__vk::Node::Spec(#index))),
+            Node::Wrap { node, bits, signed } => {
+                quote!(__vk::Node::Wrap { node: #node, bits: #bits, signed: #signed })
+            }
+            Node::Binary(operator, left, right) => {
+                let operator = variant("Operator", operator);
+                quote!(__vk::Node::Binary(#operator, #left, #right))
+            }
+            Node::Select(condition, yes, no) => quote!(__vk::Node::Select(#condition, #yes, #no)),
         }
-        Node::Wrap { node, bits, signed } => {
-            quote!(__vk::Node::Wrap { node: #node, bits: #bits, signed: #signed })
-        }
-        Node::Binary(operator, left, right) => {
-            let operator = variant("Operator", operator);
-            quote!(__vk::Node::Binary(#operator, #left, #right))
-        }
-        Node::Select(condition, yes, no) => quote!(__vk::Node::Select(#condition, #yes, #no)),
     }));
     quote!(__vk::Size::Spec(#nodes))
 }

@@ -3,9 +3,8 @@
 
 mod checks;
 mod desc;
+mod reload;
 mod types;
-
-pub use types::{POINTER_DEPTH, host_scalar, in_memory_order};
 
 use crate::Attribute;
 use crate::load::Loaded;
@@ -37,12 +36,13 @@ pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>
             fn specialize(&self, __variant: &mut __vk::Variant<'_>) { #specialize }
         }
     });
+    let [live, substitute] = reload::items(subject, loaded);
     let methods = quote! {
         #[inline]
         fn static_program() -> &'static __vk::Program { &__PROGRAM }
         #[inline]
         fn program(&self) -> &__vk::Program { &__PROGRAM }
-        #specialize
+        #specialize #substitute
         #[inline]
         fn bind(&self, __binder: &mut __vk::Binder<'_>) -> __vk::Result<()> {
             #bind
@@ -58,7 +58,7 @@ pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>
     let items = quote! {
         const _: () = { #(::core::include_bytes!(#files);)* let _ = ::core::option_env!("VKRT_PRECOMPILE"); };
         static __PROGRAM: __vk::Program = __vk::Program::new(#desc);
-        #items #pointers
+        #items #pointers #live
     };
     let first = &loaded.shaders[0].interface;
     let local_size = first.local_size.each_ref().map(|size| size.default_value().unwrap_or(1));

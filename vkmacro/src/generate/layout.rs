@@ -2,10 +2,10 @@
 
 use super::names::{Names, code};
 use super::rust::Rust;
-use crate::emit::{POINTER_DEPTH, host_scalar, in_memory_order};
 use crate::structs::Purpose;
 use proc_macro2::Ident;
 use std::collections::HashMap;
+use vkshader::link::POINTER_DEPTH;
 use vkshader::{Matrix, Scalar, Struct, Type};
 
 /// The alignment of glam's SIMD types, and the most that any generated type has.
@@ -92,7 +92,7 @@ impl<'a> Generator<'a> {
 
     /// The arguments of the `Buffer` or `Ptr` that holds a block: its element, then any header.
     pub fn contents(&mut self, block: &Struct) -> Result<Vec<Rust>, Overlap> {
-        let members = in_memory_order(block);
+        let members = block.in_memory_order();
         if let Some((last, head)) = members.split_last()
             && let Type::Array(array) = &last.ty
             && (last.offset == 0 || !matches!(array.len, Some(vkshader::Size::Fixed(_))))
@@ -147,7 +147,7 @@ impl<'a> Generator<'a> {
         let simd = room.align >= SIMD;
         Ok(match *ty {
             Type::Scalar(scalar) => {
-                Placed { ty: Rust::Scalar(host_scalar(scalar)), size: scalar.bytes(), align: scalar.bytes() }
+                Placed { ty: Rust::Scalar(scalar.on_host()), size: scalar.bytes(), align: scalar.bytes() }
             }
             Type::Vector(Scalar::F32, 3) if simd && room.fill && room.bytes == SIMD => {
                 Placed { ty: Rust::Glam("Vec3A".into()), size: SIMD, align: SIMD }
@@ -248,7 +248,7 @@ impl<'a> Generator<'a> {
         let slot = known.len();
         known.push(Placed { ty: Rust::Generated(ident.clone(), true), size, align });
 
-        let (members, mut names) = (in_memory_order(structure), Names::default());
+        let (members, mut names) = (structure.in_memory_order(), Names::default());
         let (mut fields, mut widest) = (Vec::new(), 1);
         let mut packed = false;
         for (index, member) in members.iter().enumerate() {
@@ -294,7 +294,7 @@ impl<'a> Generator<'a> {
             return Ok(ty);
         }
         let (mut fields, mut names) = (Vec::new(), Names::default());
-        for (index, member) in in_memory_order(structure).into_iter().enumerate() {
+        for (index, member) in structure.in_memory_order().into_iter().enumerate() {
             fields.push(member_field(member, index, self.loose(&member.ty)?, &mut names));
         }
         let ident = self.names.structure(&structure.name, "Block");
@@ -364,8 +364,8 @@ fn title(structure: &Struct) -> String {
 }
 
 fn vector(scalar: Scalar, len: u32) -> Rust {
-    let prefix = match host_scalar(scalar) {
-        _ if !(2..=4).contains(&len) => return Rust::Scalar(host_scalar(scalar)).array(len),
+    let prefix = match scalar.on_host() {
+        _ if !(2..=4).contains(&len) => return Rust::Scalar(scalar.on_host()).array(len),
         Scalar::F16 | Scalar::BF16 => return Rust::Scalar(scalar).array(len),
         Scalar::F32 => "".into(),
         Scalar::F64 => "D".into(),

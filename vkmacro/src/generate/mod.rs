@@ -141,7 +141,7 @@ fn draft(program: &Program, generator: &mut Generator<'_>) -> Result<Vec<Draft>,
             ident: names
                 .field(spec.names.first().map_or("", String::as_str), &format!("constant_{}", spec.id)),
             doc: format!(" The specialization constant with id {}.", spec.id),
-            ty: Rust::Scalar(crate::emit::host_scalar(spec.scalar)),
+            ty: Rust::Scalar(spec.scalar.on_host()),
             role: Role::Spec,
             selector: Selector::Id(spec.id),
         });

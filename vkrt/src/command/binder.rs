@@ -32,7 +32,19 @@ pub unsafe trait Shader {
 
     #[doc(hidden)]
     fn bind(&self, binder: &mut Binder<'_>) -> Result<()>;
+
+    /// Runs `command` with the reloaded shader that stands in for this one, if there is one.
+    #[cfg(feature = "dynamic")]
+    #[doc(hidden)]
+    #[inline]
+    fn substitute(&self, _command: Command<'_>) -> Option<Result<()>> {
+        None
+    }
 }
+
+/// Something to do with a shader. If it fails, it may be tried again with another.
+#[cfg(feature = "dynamic")]
+pub type Command<'a> = &'a mut dyn FnMut(&dyn Shader) -> Result<()>;
 
 /// Takes the fields of one dispatch or draw.
 pub struct Binder<'a> {

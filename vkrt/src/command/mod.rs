@@ -8,6 +8,8 @@ mod timestamp;
 mod transfer;
 
 pub use bind::{Bind, RawBinding, RawDescriptor};
+#[cfg(feature = "dynamic")]
+pub use binder::Command;
 pub use binder::{Binder, Shader};
 pub use commands::{Commands, Recording, Submission};
 pub use readback::Readback;

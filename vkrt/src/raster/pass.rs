@@ -8,7 +8,7 @@ use super::{
     Viewport,
 };
 use crate::Buffer;
-use crate::command::{Commands, bind_fields, explain_conflict, start_key};
+use crate::command::{Commands, Shader, bind_fields, explain_conflict, start_key};
 use crate::error::{Error, Result, check_limit, check_range};
 use crate::program::{Program, Variant};
 use crate::queue::Encoder;
@@ -337,7 +337,10 @@ impl Pass<'_> {
     }
 
     #[inline]
-    pub(super) fn bind_pipeline<R: Raster + ?Sized>(&mut self, raster: &R) -> Result<()> {
+    pub(super) fn bind_pipeline<R: Raster + ?Sized>(
+        &mut self,
+        raster: &(impl Shader + ?Sized),
+    ) -> Result<()> {
         let (program, bound_variant) = (raster.program(), self.bound_variant);
         let encoder = self.encoder();
         start_key(encoder, program, raster);
@@ -356,7 +359,18 @@ impl Pass<'_> {
         parts: &Parts<'_>,
         arguments: Option<&Bytes>,
     ) -> Result<()> {
-        self.bind_pipeline(raster)?;
+        with_newest!(raster => self.prepare_as::<R>(raster, parts, arguments))
+    }
+
+    /// `raster` is an `R`, or stands in for one.
+    #[inline]
+    fn prepare_as<R: Raster + ?Sized>(
+        &mut self,
+        raster: &(impl Shader + ?Sized),
+        parts: &Parts<'_>,
+        arguments: Option<&Bytes>,
+    ) -> Result<()> {
+        self.bind_pipeline::<R>(raster)?;
         let program = raster.program();
         bind_fields(self.encoder(), &program.desc, raster)?;
         let wanted = [

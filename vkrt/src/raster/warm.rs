@@ -22,6 +22,6 @@ impl Gpu {
         let mut commands = self.commands()?;
         let mut pass = commands.pass(colors, depth)?;
         pass.set_state(state);
-        pass.bind_pipeline(raster)
+        with_newest!(raster => pass.bind_pipeline::<R>(raster))
     }
 }

@@ -85,9 +85,40 @@ pub struct Pushed {
     pub offset: u32,
 }
 
+/// How far a list of fields could be matched.
+#[derive(Clone, Debug)]
+pub struct Matched<'a> {
+    /// Of the fields that have no error.
+    pub assignment: Assignment<'a>,
+    /// Of the others.
+    pub errors: Vec<FieldError>,
+    /// What the shader uses and no field binds: its label, and the start of a field that would.
+    pub unbound: Vec<(String, String)>,
+}
+
+impl BoundField<'_> {
+    /// The binding's declarations, the one that the field is named after first.
+    pub fn views(&self) -> Vec<&Resource> {
+        let mut views: Vec<_> = self.shared.binding.views.iter().map(|view| &view.resource).collect();
+        views.swap(0, self.view);
+        views
+    }
+}
+
 impl Program {
     /// Matches `fields` with what the program declares.
     pub fn assign(&self, fields: &[Field]) -> Result<Assignment<'_>, Vec<FieldError>> {
+        let Matched { assignment, errors, unbound } = self.assign_partly(fields);
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let missing: Vec<_> =
+            unbound.iter().map(|(label, field)| format!("{label}: add `{field}`")).collect();
+        if missing.is_empty() { Ok(assignment) } else { Err(vec![FieldError::Missing { missing }]) }
+    }
+
+    /// As [`assign`](Self::assign), but goes on past errors.
+    pub fn assign_partly(&self, fields: &[Field]) -> Matched<'_> {
         let mut matcher = Matcher::new(self, fields);
         let mut errors: Vec<_> = (0..fields.len()).filter_map(|field| matcher.take(field).err()).collect();
         for error in &mut errors {
@@ -95,15 +126,9 @@ impl Program {
                 *free = matcher.free(*role, false).into_iter().map(|(label, _)| label).collect();
             }
         }
-        if !errors.is_empty() {
-            return Err(errors);
-        }
         let free =
             [Role::Resource, Role::Push, Role::Spec].into_iter().flat_map(|role| matcher.free(role, true));
-        let missing: Vec<_> = free.map(|(label, field)| format!("{label}: add `{field}`")).collect();
-        if !missing.is_empty() {
-            return Err(vec![FieldError::Missing { missing }]);
-        }
+        let unbound = free.collect();
         let mut assignment = matcher.assignment;
         assignment.bindings = matcher.bound.into_values().collect();
         let index =
@@ -114,7 +139,7 @@ impl Program {
             .filter_map(|&[image, sampler]| Some([index(image)?, index(sampler)?]))
             .collect();
         assignment.bounds.extend_from_slice(&self.bounds);
-        Ok(assignment)
+        Matched { assignment, errors, unbound }
     }
 
     /// The fewest whole blocks that cover the push bytes in use, each with its [`Selector::Push`] index.

@@ -4,11 +4,13 @@ mod error;
 mod fields;
 mod merge;
 mod names;
+mod outline;
 mod varyings;
 
 pub use error::{FieldError, LinkError};
-pub use fields::{Assignment, BoundField, Field, Pushed, Role, Selector};
+pub use fields::{Assignment, BoundField, Field, Matched, Pushed, Role, Selector};
 pub use names::{field_keys, format_name, is_padding, member_keys, snake_case};
+pub use outline::{Form, Numeric, Outline, Outliner, POINTER_DEPTH, Part, Parts};
 
 use crate::{Binding, Bound, Interface, Push, Resource, Slot, SpecConstant, Stage, Type, Varying};
 use std::collections::BTreeSet;

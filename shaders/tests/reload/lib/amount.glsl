@@ -1,0 +1,1 @@
+const uint AMOUNT = 1;

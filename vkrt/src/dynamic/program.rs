@@ -1,0 +1,208 @@
+//! Kernels and rasters whose arguments are given by name.
+
+use super::check::Plan;
+use super::linked::Linked;
+use super::{Arg, Module};
+use crate::command::{Binder, Shader};
+use crate::error::{Error, Result};
+use crate::layout::Vertex;
+use crate::program::{Program, Variant};
+use crate::{Kernel, Raster};
+use bytemuck::Pod;
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
+
+/// A compute shader that takes its arguments by name. Clones are cheap and share its pipelines.
+#[derive(Clone, Debug)]
+pub struct Compute(Arc<Planner>);
+
+/// Graphics stages that take their arguments by name, with vertices of `V` and instances of `I`.
+/// Clones are cheap and share its pipelines.
+#[derive(Clone, Debug)]
+pub struct Graphics<V = (), I = ()>(Arc<Planner>, PhantomData<fn() -> (V, I)>);
+
+/// A [`Compute`] or [`Graphics`] with checked arguments. It goes wherever a `#[kernel]` or a
+/// `#[raster]` struct does.
+#[must_use = "it does nothing until it is dispatched or drawn"]
+pub struct Bound<'a, P> {
+    plan: &'a Plan,
+    args: Cow<'a, [Arg<'a>]>,
+    owner: PhantomData<fn() -> P>,
+}
+
+impl Compute {
+    /// Takes a compute stage.
+    ///
+    /// # Errors
+    /// If it is another stage.
+    pub fn new(module: Module) -> Result<Self> {
+        let linked = Linked::new(module.name.clone(), vec![module], true, [&<()>::LAYOUT; 2])?;
+        Ok(Self(Planner::new(linked)))
+    }
+
+    /// Its stage.
+    pub fn module(&self) -> &Module {
+        &self.0.linked.modules[0]
+    }
+
+    /// Gives it arguments, in any order. Names and types that it has seen are not checked again.
+    ///
+    /// # Errors
+    /// [`ShaderError::Arguments`](super::ShaderError::Arguments), with all that is unbound, unknown or mistyped.
+    #[inline]
+    pub fn bind<'a>(&'a self, args: &'a [Arg<'a>]) -> Result<Bound<'a, Self>> {
+        self.0.bind(args)
+    }
+}
+
+impl<V: Vertex + Pod, I: Vertex + Pod> Graphics<V, I> {
+    /// Links stages, given in any order. A fragment shader alone covers the whole target when it is
+    /// drawn with three vertices.
+    ///
+    /// # Errors
+    /// If the stages do not make a pipeline, or disagree with one another.
+    pub fn new(modules: impl IntoIterator<Item = Module>) -> Result<Self> {
+        let modules = Vec::from_iter(modules);
+        if modules.is_empty() {
+            return Err(Error::invalid("the stages of a draw", "there must be at least one"));
+        }
+        let name = Vec::from_iter(modules.iter().map(|module| &*module.name)).join(" + ");
+        let linked = Linked::new(name, modules, false, const { [&V::LAYOUT, &I::LAYOUT] })?;
+        Ok(Self(Planner::new(linked), PhantomData))
+    }
+
+    /// Its stages, in pipeline order.
+    pub fn modules(&self) -> &[Module] {
+        &self.0.linked.modules
+    }
+
+    /// As [`Compute::bind`]. The vertex inputs are checked against `V` and `I` here too.
+    #[inline]
+    pub fn bind<'a>(&'a self, args: &'a [Arg<'a>]) -> Result<Bound<'a, Self>> {
+        self.0.bind(args)
+    }
+}
+
+/// Keeps a plan for each list of names and types that the stages have been given.
+struct Planner {
+    linked: Linked,
+    plans: Plans,
+}
+
+/// A list that only grows, so that it is read with no lock.
+#[derive(Default)]
+struct Plans(OnceLock<Box<(Plan, Plans)>>);
+
+impl Plans {
+    #[inline]
+    fn iter(&self) -> impl Iterator<Item = &Plan> {
+        std::iter::successors(self.0.get(), |link| link.1.0.get()).map(|link| &link.0)
+    }
+
+    fn push(&self, plan: Plan) -> &Plan {
+        let (mut plan, mut end) = (Some(plan), self);
+        loop {
+            let link =
+                end.0.get_or_init(|| Box::new((plan.take().expect("it is placed once"), Self::default())));
+            if plan.is_none() {
+                return &link.0;
+            }
+            end = &link.1;
+        }
+    }
+}
+
+/// One at a time, since recursion could overflow the stack.
+impl Drop for Plans {
+    fn drop(&mut self) {
+        while let Some(mut link) = self.0.take() {
+            self.0 = std::mem::take(&mut link.1.0);
+        }
+    }
+}
+
+impl Planner {
+    fn new(linked: Linked) -> Arc<Self> {
+        Arc::new(Self { linked, plans: Plans::default() })
+    }
+
+    #[inline]
+    fn bind<'a, P>(&'a self, args: &'a [Arg<'a>]) -> Result<Bound<'a, P>> {
+        let (plan, args) = match self.plans.iter().find(|plan| plan.suits(args)) {
+            Some(plan) => (plan, Cow::Borrowed(args)),
+            None => self.plan(args)?,
+        };
+        Ok(Bound { plan, args, owner: PhantomData })
+    }
+
+    /// Lists that differ only in order or in types share a program, and so its pipelines.
+    fn plan<'a>(&'a self, args: &'a [Arg<'a>]) -> Result<(&'a Plan, Cow<'a, [Arg<'a>]>)> {
+        // A plan's fields all differ, so each takes another argument.
+        let reordered = self.plans.iter().filter(|plan| plan.fields.len() == args.len()).find_map(|like| {
+            let in_order = like.fields.iter().map(|field| args.iter().find(|arg| arg.is(field)).copied());
+            Some((like, in_order.collect::<Option<Vec<_>>>()?))
+        });
+        let Some((like, args)) = reordered else {
+            return Ok((self.plans.push(Plan::new(&self.linked, args)?), args.into()));
+        };
+        if let Some(plan) = self.plans.iter().find(|plan| plan.suits(&args)) {
+            return Ok((plan, args.into()));
+        }
+        let mut plan = Plan::new(&self.linked, &args)?;
+        plan.program = like.program.clone();
+        Ok((self.plans.push(plan), args.into()))
+    }
+}
+
+impl<'a> Bound<'a, ()> {
+    /// # Safety
+    /// `args` have the types of those that `plan` was made for.
+    pub(super) unsafe fn assuming(plan: &'a Plan, args: &'a [Arg<'a>]) -> Self {
+        Self { plan, args: args.into(), owner: PhantomData }
+    }
+}
+
+// SAFETY: the description is the reflection of the SPIR-V, and the checker passed these arguments' types.
+unsafe impl<P> Shader for Bound<'_, P> {
+    #[inline]
+    fn program(&self) -> &Program {
+        &self.plan.program
+    }
+
+    fn static_program() -> &'static Program {
+        const { panic!("a shader that is loaded at run time is not known by its type; use `Gpu::warm`") }
+    }
+
+    #[inline]
+    fn specialize(&self, variant: &mut Variant<'_>) {
+        self.plan.specialize(&self.args, variant);
+    }
+
+    #[inline]
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        // SAFETY: every `Bound` is made with a plan that suits its arguments.
+        unsafe { self.plan.bind(&self.args, binder) }
+    }
+}
+
+// SAFETY: a `Compute` is one compute stage.
+unsafe impl Kernel for Bound<'_, Compute> {}
+
+// SAFETY: the stages were linked, and the attributes were found in `V` and `I`.
+unsafe impl<V: Pod, I: Pod> Raster for Bound<'_, Graphics<V, I>> {
+    type Vertex = V;
+    type Instance = I;
+}
+
+impl std::fmt::Debug for Planner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.linked.name.fmt(f)
+    }
+}
+
+impl<P> std::fmt::Debug for Bound<'_, P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Bound").field(&self.plan.program.desc.name).field(&self.args).finish()
+    }
+}

@@ -1,0 +1,223 @@
+//! Standing in for a built-in shader whose files have changed.
+
+use super::check::Plan;
+use super::linked::Linked;
+use super::{Arg, Bound, Module, Options, ShaderError, Stage, Vulkan, watch};
+use crate::command::{Command, Shader};
+use crate::error::{Error, Result};
+use crate::layout::VertexLayout;
+use arc_swap::ArcSwapOption;
+use parking_lot::Mutex;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
+use vkshader::{Inputs, Source};
+
+/// What mends a broken shader may be a file that does not exist yet, so its files are read this often.
+const RETRY: Duration = Duration::from_millis(200);
+
+/// What an attribute said, so that its shaders can be loaded again.
+#[allow(missing_docs)]
+pub struct Recipe {
+    pub name: &'static str,
+    pub root: &'static str,
+    pub stages: &'static [StageRecipe],
+    pub defines: &'static [(&'static str, Option<&'static str>)],
+    pub include_dirs: &'static [&'static str],
+    pub vulkan: Vulkan,
+    pub optimize: bool,
+    pub in_place: bool,
+    pub pointers: bool,
+    pub subgroup_size: Option<u32>,
+    pub buffers: [&'static VertexLayout<'static>; 2],
+}
+
+#[allow(missing_docs)]
+pub struct StageRecipe {
+    /// A path, or the name of `text`.
+    pub name: &'static str,
+    pub text: Option<&'static str>,
+    pub stage: Stage,
+    pub entry: Option<&'static str>,
+    /// Of its inputs when the program was built.
+    pub digest: u64,
+}
+
+/// The shader that one struct uses now.
+pub struct Live {
+    recipe: Recipe,
+    /// `None` while the built-in one is the newest.
+    current: ArcSwapOption<Version>,
+    /// The epoch at which the files were last read.
+    epoch: AtomicU64,
+    /// Whether the files are broken and watched.
+    retrying: AtomicBool,
+    reading: Mutex<Option<Reading>>,
+}
+
+/// The digest of each stage's files, or `None` where they cannot be read.
+type Digests = Vec<Option<u64>>;
+
+struct Reading {
+    digests: Digests,
+    time: Instant,
+    broken: bool,
+}
+
+struct Version {
+    plan: Plan,
+    /// Whether a command has succeeded with it. Only then is it known to suit the device and the arguments.
+    proven: AtomicBool,
+    /// The last proven version, until this one is proven.
+    fallback: ArcSwapOption<Version>,
+}
+
+impl Recipe {
+    fn each<T>(&self, read: impl Fn(&str, Source<'_>, &Options) -> T) -> Vec<T> {
+        let defines = self.defines.iter().map(|&(name, text)| (name.into(), text.map(String::from)));
+        let load = vkshader::Options {
+            root: watch::root(self.root),
+            defines: defines.collect(),
+            include_dirs: self.include_dirs.iter().map(Into::into).collect(),
+            vulkan: self.vulkan,
+            optimize: self.optimize,
+            aliased: self.in_place,
+            ..Default::default()
+        };
+        let mut options = Options { load, subgroup_size: self.subgroup_size, pointers: self.pointers };
+        let one = |&StageRecipe { name, text, stage, entry, .. }: &StageRecipe| {
+            (options.load.stage, options.load.entry) = (Some(stage), entry.map(String::from));
+            read(
+                name,
+                text.map_or(Source::File(Path::new(name)), |text| Source::Glsl { name, text }),
+                &options,
+            )
+        };
+        self.stages.iter().map(one).collect()
+    }
+
+    fn inputs(&self) -> Vec<Option<Inputs>> {
+        self.each(|_, source, options| vkshader::inputs(source, &options.load).ok())
+    }
+
+    fn digests(&self) -> Digests {
+        self.inputs().into_iter().map(|inputs| Some(inputs?.digest)).collect()
+    }
+
+    fn plan(&self, args: &[Arg<'_>]) -> Result<Plan, ShaderError> {
+        let modules = self.each(Module::load).into_iter().collect::<Result<_, _>>()?;
+        let compute = self.stages[0].stage == Stage::Compute;
+        Plan::new(&Linked::new(self.name.into(), modules, compute, self.buffers)?, args)
+    }
+}
+
+impl Live {
+    /// Starts with the built-in shader.
+    pub const fn new(recipe: Recipe) -> Self {
+        Self {
+            recipe,
+            current: ArcSwapOption::const_empty(),
+            epoch: AtomicU64::new(0),
+            retrying: AtomicBool::new(false),
+            reading: Mutex::new(None),
+        }
+    }
+
+    /// Calls `substitute` only if reloading was ever asked for.
+    #[inline]
+    pub fn unless_off<T>(substitute: impl FnOnce() -> Option<T>) -> Option<T> {
+        if watch::epoch() == 0 { None } else { substitute() }
+    }
+
+    /// Calls `command` with what stands in for `built_in`, unless nothing does.
+    ///
+    /// # Safety
+    /// `args` are the fields of `built_in`, which is of the same type at every call.
+    pub unsafe fn substitute(
+        &self,
+        built_in: &dyn Shader,
+        args: &[Arg<'_>],
+        command: Command<'_>,
+    ) -> Option<Result<()>> {
+        if self.epoch.load(Acquire) != watch::epoch() || self.retrying.load(Relaxed) {
+            self.refresh(args);
+        }
+        let current = self.current.load();
+        let version = current.as_ref()?;
+        let mut run = |version: Option<&Version>| match version {
+            // SAFETY: the plan was made for the fields of this same type.
+            Some(version) => command(&unsafe { Bound::assuming(&version.plan, args) }),
+            None => command(built_in),
+        };
+        if version.proven.load(Acquire) {
+            return Some(run(Some(version)));
+        }
+        let fallback = version.fallback.load_full();
+        Some(match run(Some(version)) {
+            Ok(()) => {
+                version.proven.store(true, Release);
+                version.fallback.store(None);
+                Ok(())
+            }
+            Err(error) if matches!(error, Error::OutOfMemory { .. }) || version.proven.load(Acquire) => {
+                Err(error)
+            }
+            // If the last good shader fails too, the fault is not the new one's.
+            Err(error) => run(fallback.as_deref()).inspect(|()| {
+                self.report(&error);
+                self.current.compare_and_swap(&current, fallback.clone());
+            }),
+        })
+    }
+
+    #[cold]
+    fn refresh(&self, args: &[Arg<'_>]) {
+        let mut reading = self.reading.lock();
+        let due = reading.as_ref().is_some_and(|last| last.broken && last.time.elapsed() >= RETRY);
+        if self.epoch.load(Acquire) == watch::epoch() && !due {
+            return;
+        }
+        watch::settle();
+        let (epoch, recipe) = (watch::epoch(), &self.recipe);
+        // Followed before they are read, so that no edit falls between the two.
+        let watched = watch::follow(recipe.inputs().into_iter().flatten().flat_map(|inputs| inputs.files));
+        let mut digests = recipe.digests();
+        let broken = match &*reading {
+            Some(last) if last.digests == digests => last.broken,
+            _ if recipe.stages.iter().map(|stage| Some(stage.digest)).eq(digests.iter().copied()) => {
+                self.replace(None);
+                false
+            }
+            _ => {
+                let planned = recipe.plan(args).map(|plan| self.replace(Some(plan)));
+                // What was compiled is unknown if the files changed meanwhile.
+                if recipe.digests() != digests {
+                    digests.clear();
+                }
+                planned.inspect_err(|error| self.report(error)).is_err()
+            }
+        };
+        *reading = Some(Reading { digests, time: Instant::now(), broken });
+        self.retrying.store(broken && watched, Relaxed);
+        self.epoch.store(epoch, Release);
+    }
+
+    fn replace(&self, plan: Option<Plan>) {
+        let old = self.current.load_full();
+        if plan.is_some() || old.is_some() {
+            log::info!(target: "vkrt::reload", "reloaded `{}`", self.recipe.name);
+        }
+        let last_good = old.and_then(|old| {
+            let fallback = old.fallback.load_full();
+            if old.proven.load(Acquire) { Some(old) } else { fallback }
+        });
+        let version = plan.map(|plan| Version { plan, proven: false.into(), fallback: last_good.into() });
+        self.current.store(version.map(Arc::new));
+    }
+
+    fn report(&self, error: &dyn std::fmt::Display) {
+        log::error!(target: "vkrt::reload", "`{}` keeps its last good shader: {error}", self.recipe.name);
+    }
+}
