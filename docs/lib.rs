@@ -1,8 +1,9 @@
 //! Makes each Rust sample in the README and the manual a doctest.
 
 macro_rules! pages {
-    ($($page:ident)*) => {
+    ($($(#[$only:meta])* $page:ident)*) => {
         $(
+            $(#[$only])*
             #[cfg(doctest)]
             #[doc = include_str!(concat!(stringify!($page), ".md"))]
             mod $page {}
@@ -29,8 +30,12 @@ pages! {
     commands
     devices
     drawing
+    #[cfg(feature = "dynamic")]
+    dynamic
+    interop
     kernels
     migrating
     resources
     shipping
+    tuning
 }

@@ -6,7 +6,7 @@ use common::{builder, with_gpu, with_gpu_from};
 use vkrt::{Buffer, Error, Gpu, Kernel, Result, kernel};
 
 /// Runs 64 invocations that add up to `expected`.
-fn sums_to<K: Kernel>(gpu: &Gpu, kernel: fn(Buffer<f32>) -> K, expected: f32) -> Result<()> {
+fn sums_to<K: Kernel + vkrt::BuiltIn>(gpu: &Gpu, kernel: fn(Buffer<f32>) -> K, expected: f32) -> Result<()> {
     let total = Buffer::zeroed(gpu, 64)?;
     gpu.run(&kernel(total.clone()), 64)?;
     assert!(gpu.supports::<K>());

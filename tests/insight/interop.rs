@@ -191,7 +191,8 @@ fn a_foreign_buffer_is_used_in_place_and_kept_until_the_work_is_done() {
 #[test]
 fn a_foreign_image_is_drawn_into_and_keeps_its_texels_when_wrapped_again() {
     with_gpu(|gpu| {
-        let info = picture(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
+        use vk::ImageUsageFlags as Usage;
+        let info = picture(Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         let (raw, owner) = own_image(gpu, &info);
         // SAFETY: the image is new.
         let image: Image2D =
@@ -241,6 +242,7 @@ fn a_foreign_image_of_another_type_or_without_the_usage_is_refused() {
         };
         assert!(assert_error!(format, Error::Invalid { .. }).contains("R8G8B8A8_UNORM as `R32F`"));
         assert!(assert_error!(shape, Error::Invalid { .. }).contains("shapes"));
+        assert_error!(fitting.to_vec(), Error::Missing { .. });
         assert_error!(gpu.commands()?.pass(fitting.load(), None), Error::Missing { .. });
         Ok(())
     });

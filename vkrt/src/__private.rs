@@ -5,7 +5,7 @@
 pub use crate::command::Binder;
 pub use crate::layout::*;
 pub use crate::program::{Program, Variant};
-pub use crate::{Kernel, Raster, Result, Shader};
+pub use crate::{BuiltIn, Kernel, Raster, Result, Shader};
 pub use Option::{None, Some};
 pub use bytemuck::{Pod, Zeroable};
 pub use std::borrow::Cow::Borrowed;

@@ -1,7 +1,7 @@
 //! Dispatching kernels.
 
 use crate::Buffer;
-use crate::command::{Commands, Shader, bind_fields, explain_conflict, start_key};
+use crate::command::{BuiltIn, Commands, Shader, bind_fields, explain_conflict, start_key};
 use crate::error::{Error, Result, check_limit};
 use crate::program::{Pipeline, Program, Variant};
 use crate::queue::{Encoder, Flush, Gpu, Op, Scope};
@@ -90,7 +90,7 @@ impl Gpu {
     }
 
     /// Whether the device has the features that a `#[kernel]` or `#[raster]` struct's shaders need.
-    pub fn supports<S: Shader>(&self) -> bool {
+    pub fn supports<S: BuiltIn>(&self) -> bool {
         S::static_program().check_support(self.info()).is_ok()
     }
 

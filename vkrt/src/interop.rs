@@ -67,8 +67,7 @@ impl<S: Shape, P: Format> Image<S, P> {
     /// - `raw` is an image of `gpu`'s device that was created from `create_info`, has memory, and lives
     ///   until `owner` is dropped.
     /// - All of it is in `layout` once earlier submits have run, and the family of `gpu`'s queue may use it.
-    /// - It is read, written, copied or given mips only if it has the transfer usage for that. Bindings
-    ///   and passes check their own.
+    /// - It is given mips only if it has both transfer usages. Everything else checks the usage that it needs.
     /// - No other `Image` covers its memory, and what else uses it is ordered against vkrt's work.
     ///
     /// # Errors

@@ -35,7 +35,7 @@ pub mod present;
 pub mod scene;
 
 pub use command::{
-    Bind, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
+    Bind, BuiltIn, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
 };
 pub use compute::{Grid, Kernel};
 pub use device::{DeviceChoice, DeviceInfo, DeviceKind, ForeignDevice, Memory, MemoryReport};

@@ -38,10 +38,6 @@ pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>
     });
     let [live, substitute] = reload::items(subject, loaded);
     let methods = quote! {
-        #[inline]
-        fn static_program() -> &'static __vk::Program { &__PROGRAM }
-        #[inline]
-        fn program(&self) -> &__vk::Program { &__PROGRAM }
         #specialize #substitute
         #[inline]
         fn bind(&self, __binder: &mut __vk::Binder<'_>) -> __vk::Result<()> {
@@ -62,26 +58,32 @@ pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>
     };
     let first = &loaded.shaders[0].interface;
     let local_size = first.local_size.each_ref().map(|size| size.default_value().unwrap_or(1));
-    assemble(subject, items, methods, local_size, matches!(first.stage, Stage::Compute | Stage::Vertex))
+    assemble(
+        subject,
+        items,
+        quote!(&__PROGRAM),
+        methods,
+        local_size,
+        matches!(first.stage, Stage::Compute | Stage::Vertex),
+    )
 }
 
 /// Stands in after an error, so that code which uses the struct adds no errors of its own.
 pub fn stub(subject: &Subject<'_>) -> TokenStream {
     let fields = subject.fields.iter().map(|field| &field.ident);
     let methods = quote! {
-        fn static_program() -> &'static __vk::Program { ::core::unreachable!() }
-        fn program(&self) -> &__vk::Program { ::core::unreachable!() }
         fn bind(&self, _: &mut __vk::Binder<'_>) -> __vk::Result<()> {
             #(let _ = &self.#fields;)*
             ::core::unreachable!()
         }
     };
-    assemble(subject, TokenStream::new(), methods, [1; 3], true)
+    assemble(subject, TokenStream::new(), quote!(::core::unreachable!()), methods, [1; 3], true)
 }
 
 fn assemble(
     subject: &Subject<'_>,
     items: TokenStream,
+    program: TokenStream,
     methods: TokenStream,
     local_size: [u32; 3],
     complete: bool,
@@ -108,7 +110,15 @@ fn assemble(
         const _: () = {
             use #krate::__private as __vk;
             #items
-            unsafe impl #parameters __vk::Shader for #this { #methods }
+            impl #parameters __vk::BuiltIn for #this {
+                #[inline]
+                fn static_program() -> &'static __vk::Program { #program }
+            }
+            unsafe impl #parameters __vk::Shader for #this {
+                #[inline]
+                fn program(&self) -> &__vk::Program { #program }
+                #methods
+            }
             #role
         };
     }

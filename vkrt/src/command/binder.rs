@@ -20,11 +20,6 @@ pub unsafe trait Shader {
     #[doc(hidden)]
     fn program(&self) -> &Program;
 
-    #[doc(hidden)]
-    fn static_program() -> &'static Program
-    where
-        Self: Sized;
-
     /// Gives each spec value, then the length of each unsized array, in the program's order.
     #[doc(hidden)]
     #[inline]
@@ -40,6 +35,12 @@ pub unsafe trait Shader {
     fn substitute(&self, _command: Command<'_>) -> Option<Result<()>> {
         None
     }
+}
+
+/// A [`Shader`] that is known by its type alone, as those of the attributes are.
+pub trait BuiltIn: Shader {
+    #[doc(hidden)]
+    fn static_program() -> &'static Program;
 }
 
 /// Something to do with a shader. If it fails, it may be tried again with another.

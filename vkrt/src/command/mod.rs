@@ -10,7 +10,7 @@ mod transfer;
 pub use bind::{Bind, RawBinding, RawDescriptor};
 #[cfg(feature = "dynamic")]
 pub use binder::Command;
-pub use binder::{Binder, Shader};
+pub use binder::{Binder, BuiltIn, Shader};
 pub use commands::{Commands, Recording, Submission};
 pub use readback::Readback;
 pub use timestamp::Timestamp;

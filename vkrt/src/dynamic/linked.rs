@@ -1,7 +1,7 @@
 //! Stages that agree with one another.
 
 use super::{Module, ShaderError, Stage};
-use crate::Shader;
+use crate::BuiltIn;
 use crate::layout::VertexLayout;
 use vkshader::{Source, link};
 

@@ -170,10 +170,6 @@ unsafe impl<P> Shader for Bound<'_, P> {
         &self.plan.program
     }
 
-    fn static_program() -> &'static Program {
-        const { panic!("a shader that is loaded at run time is not known by its type; use `Gpu::warm`") }
-    }
-
     #[inline]
     fn specialize(&self, variant: &mut Variant<'_>) {
         self.plan.specialize(&self.args, variant);
