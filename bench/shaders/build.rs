@@ -5,6 +5,8 @@ use std::process::Command;
 /// The name of the module, its source and its options.
 const MODULES: &[(&str, &str, &[&str])] = &[
     ("saxpy", "saxpy.comp", &[]),
+    // Optimising drops names unless debug information is kept.
+    ("saxpy_named", "saxpy.comp", &["-g"]),
     ("sum0", "sum.comp", &["-DINPUTS=0"]),
     ("sum7", "sum.comp", &["-DINPUTS=7"]),
     ("sum29", "sum.comp", &["-DINPUTS=29"]),
