@@ -91,6 +91,11 @@ pub enum Error {
     #[cfg(feature = "gltf")]
     #[error(transparent)]
     Gltf(#[from] crate::scene::GltfError),
+
+    /// An operation of a draw list cannot be drawn, so none is. A list's calls are counted from 0.
+    #[cfg(feature = "canvas")]
+    #[error("operation {operation} of the draw list (`{name}`) {fault}")]
+    Canvas { operation: usize, name: &'static str, fault: crate::canvas::Fault },
 }
 
 /// Prints the message, since this is what `fn main() -> vkrt::Result<()>` shows.

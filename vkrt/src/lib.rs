@@ -31,6 +31,8 @@ mod raster;
 pub mod dynamic;
 pub mod present;
 
+#[cfg(feature = "canvas")]
+pub mod canvas;
 #[cfg(feature = "scene")]
 pub mod scene;
 

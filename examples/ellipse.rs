@@ -1,0 +1,19 @@
+//! Draws one ellipse: `cargo run --features canvas --example ellipse OUT.png`.
+
+use vkrt::Gpu;
+use vkrt::canvas::kurbo::Ellipse;
+use vkrt::canvas::peniko::Color;
+use vkrt::canvas::{Canvas, Samples};
+
+fn main() -> vkrt::Result<()> {
+    let path = std::env::args_os().nth(1).unwrap_or("ellipse.png".into());
+    let gpu = Gpu::new()?;
+    let mut canvas = Canvas::new(&gpu, [320, 240], Samples::Four)?;
+
+    let mut list = canvas.list();
+    list.clear(Color::from_rgb8(16, 24, 32));
+    list.ellipse(Ellipse::new((160.0, 120.0), (60.0, 40.0), 0.0), Color::from_rgb8(255, 128, 0));
+    list.submit()?;
+
+    canvas.save(path)
+}

@@ -1,0 +1,203 @@
+//! Empty, huge and broken input.
+
+use vkrt::canvas::kurbo::{Affine, BezPath, Circle, Ellipse, Line, PathEl, Point, Rect, Shape, Stroke};
+use vkrt::canvas::peniko::{Color, Fill, Gradient};
+use vkrt::canvas::{Canvas, DrawList, Fault, Font, ImageStyle, Samples};
+use vkrt::{Error, Image2D};
+
+use crate::common::with_gpu;
+use crate::reference::compare;
+use crate::{GLASS, NIGHT, ORANGE, SIZE, at, font_path, frame, pentagram, picture, polyline};
+
+/// Why `draw` is refused, after checking that its frame left the canvas as it was.
+#[track_caller]
+fn fault(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Fault {
+    let before = canvas.image().to_vec().unwrap();
+    let outcome = frame(canvas, |list| {
+        list.clear(ORANGE);
+        draw(list);
+    });
+    assert!(canvas.image().to_vec().unwrap() == before, "it was drawn: {outcome:?}");
+    match outcome {
+        Err(Error::Canvas { operation: 1, fault, .. }) => fault,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn numbers_that_are_not_finite_are_errors() {
+    with_gpu(|gpu| {
+        let canvas = &mut Canvas::new(gpu, SIZE, Samples::Four)?;
+        let (image, font): (Image2D, _) = (Image2D::new(gpu, [4, 4])?, Font::open(font_path())?);
+        let (rect, pen) = (Rect::new(1.0, 1.0, 50.0, 50.0), Stroke::new(2.0));
+        for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+            let (point, bad_rect) = (Point::new(5.0, bad), Rect { x1: bad, ..rect });
+            let path = polyline([Point::ZERO, point, Point::new(9.0, 9.0)]);
+            let cases: &[&dyn Fn(&mut DrawList)] = &[
+                &|list| list.fill(&path, GLASS),
+                &|list| list.fill(&bad_rect, GLASS),
+                &|list| list.fill(&Circle::new(point, 4.0), GLASS),
+                &|list| list.fill(&Circle::new((4.0, 4.0), bad), GLASS),
+                &|list| list.fill(&rect, Color::new([bad as f32, 0.0, 0.0, 1.0])),
+                &|list| list.fill(&rect, &Gradient::new_linear(point, (1.0, 1.0)).with_stops([GLASS, NIGHT])),
+                &|list| list.stroke(&path, &pen, GLASS),
+                &|list| list.stroke(&bad_rect, &pen, GLASS),
+                &|list| list.stroke(&Line::new((1.0, 1.0), point), &pen, GLASS),
+                &|list| list.stroke(&rect, &Stroke::new(bad), GLASS),
+                &|list| list.stroke(&rect, &pen.clone().with_dashes(0.0, [2.0, bad]), GLASS),
+                &|list| list.ellipse(Ellipse::new(point, (3.0, 4.0), 0.0), GLASS),
+                &|list| list.ring(Ellipse::from_rect(rect), bad, GLASS),
+                &|list| list.rects([(rect, GLASS), (bad_rect, GLASS)]),
+                &|list| list.triangles([[Point::ZERO, point, Point::new(9.0, 9.0)]], GLASS),
+                &|list| list.push_clip(&path),
+                &|list| list.push_clip(&bad_rect),
+                &|list| list.push_clip(&Circle::new((4.0, 4.0), bad)),
+                &|list| list.push_transform(Affine::scale(bad)),
+                &|list| list.image(&image, Affine::scale(bad), &ImageStyle::default()),
+                &|list| {
+                    list.image(
+                        &image,
+                        Affine::IDENTITY,
+                        &ImageStyle { opacity: bad as f32, ..Default::default() },
+                    )
+                },
+                &|list| list.text(&font.shape("a", 9.0), point, GLASS),
+                &|list| list.text(&font.shape("a", bad), (0.0, 0.0), GLASS),
+            ];
+            for (index, case) in cases.iter().enumerate() {
+                assert_eq!(fault(canvas, case), Fault::NotFinite, "case {index} with {bad}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn other_mistakes_are_named() {
+    with_gpu(|gpu| {
+        let canvas = &mut Canvas::new(gpu, SIZE, Samples::Four)?;
+        let (image, star): (Image2D, _) = (Image2D::new(gpu, [4, 4])?, pentagram(50.0, 50.0, 30.0));
+        assert_eq!(fault(canvas, |list| list.pop_clip()), Fault::Unbalanced);
+        assert_eq!(fault(canvas, |list| list.pop_transform()), Fault::Unbalanced);
+        assert_eq!(fault(canvas, |list| list.stroke(&star, &Stroke::new(-1.0), GLASS)), Fault::Negative);
+        assert_eq!(fault(canvas, |list| list.fill(&[PathEl::LineTo(Point::ZERO)], GLASS)), Fault::NoStart);
+        let style = ImageStyle { region: Some(Rect::new(2.0, 0.0, 5.0, 4.0)), ..Default::default() };
+        assert_eq!(
+            fault(canvas, |list| list.image(&image, Affine::IDENTITY, &style)),
+            Fault::Region { size: [4, 4] }
+        );
+        let dust = Stroke::new(1.0).with_dashes(0.0, [1e-9, 1e-9]);
+        assert!(matches!(fault(canvas, |list| list.stroke(&star, &dust, GLASS)), Fault::TooMany { .. }));
+        assert!(matches!(
+            fault(canvas, |list| list.fill(&pentagram(0.0, 0.0, 1e200), GLASS)),
+            Fault::TooFar { .. }
+        ));
+        assert!(matches!(
+            fault(canvas, |list| list.fill(&Circle::new((0.0, 0.0), 1e200), GLASS)),
+            Fault::TooFar { .. }
+        ));
+        let message = frame(canvas, |list| list.pop_clip()).unwrap_err().to_string();
+        assert_eq!(message, "operation 0 of the draw list (`pop_clip`) has no push to undo");
+        Ok(())
+    });
+}
+
+#[test]
+fn empty_and_off_screen_shapes_draw_nothing() {
+    with_gpu(|gpu| {
+        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
+        let damage = frame(&mut canvas, |list| {
+            for path in [
+                BezPath::new(),
+                polyline([(5.0, 5.0)]),
+                pentagram(-90.0, 50.0, 30.0),
+                pentagram(1e300, 0.0, 9.0),
+            ] {
+                list.fill(&path, ORANGE);
+                list.stroke(&path, &Stroke::new(3.0), ORANGE);
+            }
+            list.fill(&polyline([(5.0, 5.0), (50.0, 5.0)]), ORANGE);
+            list.fill(&Rect::new(4.5, 4.5, 4.5, 30.0), ORANGE);
+            list.fill(&Circle::new((9.5, 9.5), 0.0), ORANGE);
+            list.ring(Ellipse::new((30.0, 30.0), (9.0, 9.0), 0.0), 0.0, ORANGE);
+            list.stroke(&pentagram(50.0, 50.0, 30.0), &Stroke::new(0.0), ORANGE);
+            list.triangles([], ORANGE);
+            list.push_transform(Affine::scale(0.0).then_translate((9.5, 9.5).into()));
+            list.fill(&pentagram(50.0, 50.0, 30.0), ORANGE);
+            list.pop_transform();
+            list.push_clip(&BezPath::new());
+            list.clear(ORANGE);
+        })?;
+        assert_eq!(damage, None);
+        Ok(())
+    });
+}
+
+#[test]
+fn huge_shapes_keep_their_edges() {
+    const FAR: f64 = 3e9;
+    with_gpu(|gpu| {
+        compare(gpu, "huge", |twin| {
+            twin.list.fill(&Rect::new(-1e300, -1e300, 1e300, 10.5), ORANGE);
+            twin.skia.fill(&Rect::new(-9.0, -9.0, 200.0, 10.5), ORANGE);
+            twin.list.fill(&Circle::new((100.0 + FAR, 48.0), FAR), GLASS);
+            twin.skia.fill(&Rect::new(100.0, -9.0, 200.0, 200.0), GLASS);
+            let notched = |far: f64| {
+                polyline([
+                    (40.0, 50.0),
+                    (40.0 - far, 50.0 + far),
+                    (40.0, 70.0),
+                    (40.0 + far, 50.0 + 2.0 * far),
+                ])
+            };
+            twin.list.fill(&notched(FAR), GLASS);
+            twin.skia.fill(&notched(8000.0), GLASS);
+            let bent = |far: f64| polyline([(60.0 - far, 30.0), (60.0, 30.0), (60.0 + far, 30.0 + far)]);
+            twin.list.stroke(&bent(FAR), &Stroke::new(8.0), GLASS);
+            twin.skia.fill(
+                &vkrt::canvas::kurbo::stroke(bent(200.0), &Stroke::new(8.0), &Default::default(), 0.01),
+                GLASS,
+            );
+        })
+    });
+}
+
+#[test]
+fn a_plot_in_its_own_units_keeps_its_precision() {
+    with_gpu(|gpu| {
+        compare(gpu, "units", |twin| {
+            let to_pixels = Affine::scale_non_uniform(1e-3, 1e9) * Affine::translate((-1.7e12, 0.0));
+            let curve = BezPath::from_svg("M10 80C40 -40 80 150 120 20L120 90Z").unwrap();
+            twin.list.push_transform(to_pixels);
+            twin.list.fill(&(to_pixels.inverse() * &curve), ORANGE);
+            twin.skia.fill(&curve, ORANGE);
+        })
+    });
+}
+
+#[test]
+fn windings_past_the_stencil_are_refused_and_no_others() {
+    with_gpu(|gpu| {
+        let loops = |count| -> BezPath {
+            (0..count).flat_map(|_| Rect::new(20.0, 20.0, 60.0, 60.0).to_path(0.1)).collect()
+        };
+        let canvas = &mut Canvas::new(gpu, SIZE, Samples::Four)?;
+        assert_eq!(fault(canvas, |list| list.fill(&loops(256), ORANGE)), Fault::Winding { limit: 255 });
+        assert_eq!(
+            fault(canvas, |list| list.push_clip(&loops(512).reverse_subpaths())),
+            Fault::Winding { limit: 255 }
+        );
+
+        let middle = |rule, path: &BezPath| -> vkrt::Result<u8> {
+            let pixels = picture(gpu, Samples::Four, |list| {
+                list.set_fill_rule(rule);
+                list.fill(path, ORANGE);
+            })?;
+            Ok(at(&pixels, 40, 40)[3])
+        };
+        let cancelling = loops(300).into_iter().chain(loops(299).reverse_subpaths()).collect();
+        assert_eq!([middle(Fill::NonZero, &loops(255))?, middle(Fill::NonZero, &cancelling)?], [255, 255]);
+        assert_eq!([middle(Fill::EvenOdd, &loops(256))?, middle(Fill::EvenOdd, &loops(257))?], [0, 255]);
+        Ok(())
+    });
+}

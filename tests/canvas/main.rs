@@ -1,0 +1,65 @@
+//! The 2D canvas, against tiny-skia and the blending formula.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod blending;
+mod frames;
+mod images;
+mod limits;
+mod reference;
+mod shapes;
+mod text;
+
+use vkrt::canvas::kurbo::{BezPath, Point, Vec2};
+use vkrt::canvas::peniko::Color;
+use vkrt::canvas::{Canvas, DrawList, Samples};
+use vkrt::{Gpu, Result};
+
+const SIZE: [u32; 2] = [128, 96];
+const BOTH: [Samples; 2] = [Samples::One, Samples::Four];
+const NIGHT: Color = Color::from_rgb8(16, 24, 32);
+const ORANGE: Color = Color::from_rgb8(255, 128, 0);
+const GLASS: Color = Color::from_rgba8(40, 200, 255, 140);
+
+/// Draws one frame, and returns its damage.
+fn frame(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Result<Option<vkrt::Rect>> {
+    let mut list = canvas.list();
+    draw(&mut list);
+    Ok(list.submit()?.damage)
+}
+
+/// The pixels of a new canvas after one frame.
+fn picture(gpu: &Gpu, samples: Samples, draw: impl FnOnce(&mut DrawList)) -> Result<Vec<[u8; 4]>> {
+    let mut canvas = Canvas::new(gpu, SIZE, samples)?;
+    frame(&mut canvas, draw)?;
+    canvas.image().to_vec()
+}
+
+fn at(pixels: &[[u8; 4]], x: u32, y: u32) -> [u8; 4] {
+    pixels[(y * SIZE[0] + x) as usize]
+}
+
+fn area(x: u32, y: u32, width: u32, height: u32) -> vkrt::Rect {
+    vkrt::Rect { x, y, width, height }
+}
+
+fn polyline<P: Into<Point>>(points: impl IntoIterator<Item = P>) -> BezPath {
+    let mut path = BezPath::new();
+    for point in points {
+        if path.elements().is_empty() { path.move_to(point) } else { path.line_to(point) }
+    }
+    path
+}
+
+/// Crosses itself, and winds twice round its middle.
+fn pentagram(x: f64, y: f64, radius: f64) -> BezPath {
+    let corner = |i| Point::new(x, y) + Vec2::from_angle(f64::from(i) * 0.8 * std::f64::consts::PI) * radius;
+    let mut path = polyline((0..5).map(corner));
+    path.close_path();
+    path
+}
+
+fn font_path() -> std::path::PathBuf {
+    std::env::var_os("VKRT_FONT").unwrap_or("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf".into()).into()
+}

@@ -1,0 +1,246 @@
+//! Strokes as triangle strips, whose union is the stroke. Triangles may overlap, so no stencil is needed.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use kurbo::{Affine, Cap, CubicBez, Join, ParamCurve, ParamCurveDeriv, PathEl, Point, QuadBez, Stroke, Vec2};
+
+use super::flatten::{TOLERANCE, step_count};
+use super::strip::{Strip, check_point_count};
+use crate::canvas::error::Drawn;
+
+/// How often a step of a curve is halved before the turn in it counts as a cusp.
+const MAX_HALVINGS: u32 = 6;
+
+/// How far a stroke can reach from its path.
+pub(super) fn reach(style: &Stroke) -> f64 {
+    let miter = if style.join == Join::Miter { style.miter_limit } else { 0.0 };
+    0.5 * style.width * miter.max(std::f64::consts::SQRT_2)
+}
+
+/// `scale` is the most that `to_pixels` stretches anything.
+pub(super) fn stroke(
+    path: &[PathEl],
+    style: &Stroke,
+    to_pixels: Affine,
+    scale: f64,
+    strip: &mut Strip,
+) -> Drawn {
+    let radius = 0.5 * style.width;
+    let pixel_radius = radius * scale;
+    // The cosine of half the angle whose chord strays from the pen's rim by the tolerance.
+    let half_cos = (1.0 - TOLERANCE / pixel_radius).max(0.5);
+    let mut stroker = Stroker {
+        style,
+        strip,
+        to_pixels,
+        radius,
+        pixel_radius,
+        step_cos: 2.0 * half_cos * half_cos - 1.0,
+        start: Point::ZERO,
+        last: Point::ZERO,
+        first_direction: None,
+        direction: Vec2::ZERO,
+        dot: false,
+    };
+    if style.dash_pattern.is_empty() {
+        path.iter().try_for_each(|element| stroker.element(*element))?;
+    } else {
+        let dashes = kurbo::dash(path.iter().copied(), style.dash_offset, &style.dash_pattern);
+        for (count, element) in dashes.enumerate() {
+            check_point_count(count)?;
+            stroker.element(element)?;
+        }
+    }
+    stroker.end_open()
+}
+
+struct Stroker<'a> {
+    style: &'a Stroke,
+    strip: &'a mut Strip,
+    to_pixels: Affine,
+    radius: f64,
+    pixel_radius: f64,
+    /// The cosine of the widest turn that one step may take.
+    step_cos: f64,
+    start: Point,
+    last: Point,
+    /// Unit tangents: at the start of the subpath once it has length, and at `last`.
+    first_direction: Option<Vec2>,
+    direction: Vec2,
+    /// The subpath has a segment, so it shows its caps even without length.
+    dot: bool,
+}
+
+impl Stroker<'_> {
+    fn element(&mut self, element: PathEl) -> Drawn {
+        match element {
+            PathEl::MoveTo(to) => {
+                self.end_open()?;
+                (self.start, self.last) = (to, to);
+            }
+            PathEl::LineTo(to) => self.line(to)?,
+            PathEl::QuadTo(a, to) => self.curve(QuadBez::new(self.last, a, to).raise())?,
+            PathEl::CurveTo(a, b, to) => self.curve(CubicBez::new(self.last, a, b, to))?,
+            PathEl::ClosePath => {
+                self.line(self.start)?;
+                if let Some(first) = self.first_direction.take() {
+                    self.join(first, self.style.join)?;
+                    self.rib(self.start, first);
+                    self.dot = false;
+                }
+            }
+        }
+        check_point_count(self.strip.points.len())
+    }
+
+    /// The direction of `vector`, unless it is only the rounding error of coordinates near `last`.
+    fn unit(&self, vector: Vec2) -> Option<Vec2> {
+        let squared = vector.hypot2();
+        (squared > 1e-28 * self.last.to_vec2().hypot2()).then(|| vector / squared.sqrt())
+    }
+
+    fn line(&mut self, to: Point) -> Drawn {
+        self.dot = true;
+        if let Some(direction) = self.unit(to - self.last) {
+            self.leave(direction)?;
+            self.rib(to, direction);
+        }
+        Ok(())
+    }
+
+    fn curve(&mut self, curve: CubicBez) -> Drawn {
+        self.dot = true;
+        let CubicBez { p0, p1, p2, p3 } = curve;
+        let tangent = |candidates: [Vec2; 3]| candidates.into_iter().find_map(|v| self.unit(v));
+        let tangents = tangent([p1 - p0, p2 - p0, p3 - p0]).zip(tangent([p3 - p2, p3 - p1, p3 - p0]));
+        let Some((leaving, arriving)) = tangents else { return Ok(()) };
+        self.leave(leaving)?;
+        let steps = step_count(&curve, &self.to_pixels);
+        check_point_count(self.strip.points.len() + steps)?;
+        let step = (steps as f64).recip();
+        for index in 1..steps as u32 {
+            let t = f64::from(index) * step;
+            self.follow(&curve, t - step, t, self.tangent(&curve, t), 0)?;
+        }
+        self.follow(&curve, 1.0 - step, 1.0, arriving, 0)
+    }
+
+    fn tangent(&self, curve: &CubicBez, t: f64) -> Vec2 {
+        self.unit(curve.deriv().eval(t).to_vec2()).unwrap_or(self.direction)
+    }
+
+    /// Goes along `curve` from `from` to `to`, where it heads in `direction`.
+    fn follow(&mut self, curve: &CubicBez, from: f64, to: f64, direction: Vec2, halvings: u32) -> Drawn {
+        if self.direction.dot(direction) < self.step_cos {
+            if halvings < MAX_HALVINGS {
+                let middle = 0.5 * (from + to);
+                self.follow(curve, from, middle, self.tangent(curve, middle), halvings + 1)?;
+                return self.follow(curve, middle, to, direction, halvings + 1);
+            }
+            self.join(direction, Join::Round)?;
+        }
+        self.rib(curve.eval(to), direction);
+        Ok(())
+    }
+
+    /// Starts a segment at `last`.
+    fn leave(&mut self, direction: Vec2) -> Drawn {
+        if self.first_direction.is_some() {
+            return self.join(direction, self.style.join);
+        }
+        self.first_direction = Some(direction);
+        self.strip.start(self.last + direction.turn_90() * self.radius);
+        self.strip.points.push(self.last - direction.turn_90() * self.radius);
+        self.direction = direction;
+        Ok(())
+    }
+
+    /// Adds the pen's two ends at `point`: first the side that `turn_90` points to.
+    fn rib(&mut self, point: Point, direction: Vec2) {
+        let side = direction.turn_90() * self.radius;
+        self.strip.points.extend([point + side, point - side]);
+        (self.last, self.direction) = (point, direction);
+    }
+
+    /// Turns to `next` at `last`.
+    fn join(&mut self, next: Vec2, join: Join) -> Drawn {
+        let (at, previous) = (self.last, self.direction);
+        if (next - previous).hypot2() * self.pixel_radius.powi(2) < (0.25 * TOLERANCE).powi(2) {
+            self.direction = next;
+            return Ok(());
+        }
+        let (sin, cos) = (previous.cross(next), previous.dot(next));
+        let outward = if sin > 0.0 { -self.radius } else { self.radius };
+        let (from, to) = (previous.turn_90() * outward, next.turn_90() * outward);
+        // A fan round the pen's inner end takes fewer points, but can show past a short segment.
+        let thin = self.pixel_radius <= 1.0;
+        let pivot = if thin { at - from } else { at };
+        let points = &mut self.strip.points;
+        let mut spoke =
+            |offset| points.extend(if sin > 0.0 { [pivot, at + offset] } else { [at + offset, pivot] });
+        if !thin {
+            spoke(from);
+        }
+        match join {
+            Join::Miter if (1.0 + cos) * self.style.miter_limit.powi(2) >= 2.0 => {
+                spoke((from + to) / (1.0 + cos))
+            }
+            Join::Round if cos < self.step_cos => {
+                let angle = if sin > 0.0 { sin.atan2(cos) } else { -sin.abs().atan2(cos) };
+                arc(from, angle, self.step_cos)?.for_each(&mut spoke);
+            }
+            _ => {}
+        }
+        if !thin {
+            spoke(to);
+        }
+        self.rib(at, next);
+        Ok(())
+    }
+
+    fn end_open(&mut self) -> Drawn {
+        let dot = std::mem::take(&mut self.dot).then_some(Vec2::new(1.0, 0.0));
+        if self.first_direction.is_none()
+            && let Some(direction) = dot
+        {
+            self.leave(direction)?;
+        }
+        let Some(first) = self.first_direction.take() else { return Ok(()) };
+        self.cap(self.last, self.direction, self.style.end_cap)?;
+        if self.style.start_cap != Cap::Butt {
+            self.strip.start(self.start - first.turn_90() * self.radius);
+            self.strip.points.push(self.start + first.turn_90() * self.radius);
+            self.cap(self.start, -first, self.style.start_cap)?;
+        }
+        check_point_count(self.strip.points.len())
+    }
+
+    /// Goes on from a rib at `at`.
+    fn cap(&mut self, at: Point, direction: Vec2, cap: Cap) -> Drawn {
+        let (ahead, side) = (direction * self.radius, direction.turn_90() * self.radius);
+        let points = &mut self.strip.points;
+        match cap {
+            Cap::Butt => {}
+            Cap::Square => points.extend([at + ahead + side, at + ahead - side]),
+            Cap::Round => {
+                for Vec2 { x: cos, y: sin } in arc(Vec2::new(1.0, 0.0), FRAC_PI_2, self.step_cos)? {
+                    points.extend([at + ahead * sin + side * cos, at + ahead * sin - side * cos]);
+                }
+                points.push(at + ahead);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The points strictly inside the arc that turns `from` by `angle`.
+fn arc(from: Vec2, angle: f64, step_cos: f64) -> Drawn<impl Iterator<Item = Vec2>> {
+    let steps = (angle.abs().min(PI) / step_cos.acos()) as u32;
+    check_point_count(steps as usize)?;
+    let (sin, cos) = (angle / f64::from(steps + 1)).sin_cos();
+    let mut spoke = from;
+    Ok((0..steps).map(move |_| {
+        spoke = spoke * cos + spoke.turn_90() * sin;
+        spoke
+    }))
+}

@@ -1,0 +1,40 @@
+//! A 2D canvas: lists of shapes, images and text, drawn into an image that lasts between frames.
+//!
+//! ```no_run
+//! use vkrt::canvas::{Canvas, Samples, kurbo::Circle, peniko::Color};
+//!
+//! # let gpu = vkrt::Gpu::new()?;
+//! let mut canvas = Canvas::new(&gpu, [320, 240], Samples::Four)?;
+//! let mut list = canvas.list();
+//! list.clear(Color::BLACK);
+//! list.fill(&Circle::new((160.0, 120.0), 50.0), Color::from_rgb8(255, 128, 0));
+//! let changed = list.submit()?.damage;
+//! # Ok::<(), vkrt::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod batch;
+mod bounds;
+mod error;
+mod form;
+mod frame;
+mod geometry;
+mod glyphs;
+mod image;
+mod list;
+mod paint;
+mod programs;
+mod quad;
+mod record;
+mod render;
+mod target;
+mod text;
+mod upload;
+
+pub use error::Fault;
+pub use image::{ImageSource, ImageStyle};
+pub use list::{DrawList, Drawing};
+pub use paint::Paint;
+pub use target::{Canvas, Samples};
+pub use text::{Font, Text, TextStyle};
+pub use {kurbo, parley, peniko};

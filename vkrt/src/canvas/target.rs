@@ -1,0 +1,87 @@
+//! The canvas itself.
+
+use super::frame::Frame;
+use super::image::{Sources, is_linear};
+use super::list::DrawList;
+use super::record::Recorder;
+use super::render::{self, Renderer};
+use crate::format::{ColorFormat, Rgba8};
+use crate::{Commands, Gpu, Image2D, Result};
+
+/// How finely edges are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Samples {
+    /// Hard edges: a pixel is painted if its centre is inside. Text keeps its grey levels.
+    One,
+    /// Anti-aliased edges.
+    Four,
+}
+
+/// An image to draw on in 2D, which keeps its contents from frame to frame.
+///
+/// Its pixels are premultiplied by their alpha. An `Rgba8` canvas holds and blends sRGB-encoded values,
+/// as a web page does; an `Rgba16F` one holds and blends linear light, which may exceed 1.
+pub struct Canvas<P = Rgba8> {
+    recorder: Recorder,
+    renderer: Renderer<P>,
+}
+
+impl Canvas {
+    /// A transparent `Rgba8` canvas.
+    ///
+    /// # Errors
+    /// As [`Image2D::new`] and [`from_image`](Self::from_image).
+    pub fn new(gpu: &Gpu, size: [u32; 2], samples: Samples) -> Result<Self> {
+        Self::from_image(Image2D::new(gpu, size)?, samples)
+    }
+
+    /// Saves it as PNG, with the straight alpha that files have.
+    ///
+    /// # Errors
+    /// As [`Image2D::save`].
+    #[cfg(feature = "image")]
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        let mut texels = self.image().to_vec()?;
+        for texel in texels.iter_mut().filter(|texel| texel[3] != u8::MAX) {
+            let premultiplied = peniko::color::PremulRgba8::from_u8_array(*texel);
+            *texel =
+                peniko::color::PremulColor::from(premultiplied).un_premultiply().to_rgba8().to_u8_array();
+        }
+        Image2D::<Rgba8>::from_texels(self.image().gpu(), self.image().size(), &texels)?.save(path)
+    }
+}
+
+impl<P: ColorFormat> Canvas<P> {
+    /// A canvas that draws on `image`, over what it holds: an `Rgba16F` image for HDR, or a 3D frame.
+    ///
+    /// # Errors
+    /// If the device lacks that many samples for the format, or memory runs out.
+    pub fn from_image(image: Image2D<P>, samples: Samples) -> Result<Self> {
+        let frame = Frame::new(image.size(), is_linear::<P>(), Sources::new(image.raw_view()?));
+        Ok(Self { recorder: Recorder::new(frame), renderer: Renderer::new(image, samples)? })
+    }
+
+    /// The pixels, to read, write, sample, filter or show. A later frame draws over whatever they hold.
+    pub fn image(&self) -> &Image2D<P> {
+        &self.renderer.image
+    }
+
+    /// Starts a frame.
+    pub fn list(&mut self) -> DrawList<'_> {
+        DrawList::new(&mut self.recorder, &mut self.renderer)
+    }
+
+    /// Records blending the canvas over all of `target`, stretched to fit.
+    ///
+    /// # Errors
+    /// If `target` is the canvas's own image, or its format cannot be blended.
+    pub fn overlay<Q: ColorFormat>(&self, commands: &mut Commands, target: &Image2D<Q>) -> Result<()> {
+        render::overlay(commands, self.image(), target)
+    }
+}
+
+impl<P> std::fmt::Debug for Canvas<P> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Canvas").field(&self.renderer.image).finish()
+    }
+}

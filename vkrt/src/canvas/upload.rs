@@ -1,0 +1,104 @@
+//! The device's copies of a frame and of the caches.
+
+use std::collections::VecDeque;
+
+use bytemuck::Pod;
+
+use super::batch::Plan;
+use super::frame::Frame;
+use super::geometry::Meshes;
+use super::glyphs::{ATLAS_WIDTH, Atlas};
+use super::quad::Quad;
+use crate::format::R8;
+use crate::{Buffer, Gpu, Image2D, Memory, Result};
+
+/// With this many frames unfinished, the next waits for the oldest.
+const FRAMES_IN_FLIGHT: usize = 3;
+
+/// What is written afresh for each frame.
+pub(super) struct FrameBuffers {
+    pub quads: Buffer<Quad>,
+    /// For each run of a mesh's points: the first of them, and its quad.
+    pub chunks: Buffer<[u32; 2]>,
+    pub gradients: Buffer<[f32; 4]>,
+}
+
+pub(super) struct Uploads {
+    /// From the most recently used to the least.
+    frames: VecDeque<FrameBuffers>,
+    pub points: Buffer<[f32; 2]>,
+    pub atlas: Image2D<R8>,
+}
+
+impl Uploads {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let atlas = Image2D::new(gpu, [ATLAS_WIDTH as u32, 1])?;
+        Ok(Self { frames: VecDeque::new(), points: Buffer::zeroed(gpu, 1)?, atlas })
+    }
+
+    pub fn current(&self) -> &FrameBuffers {
+        &self.frames[0]
+    }
+
+    pub fn write_frame(&mut self, frame: &Frame, plan: &Plan) -> Result<()> {
+        let idle = self.frames.iter().position(|buffers| !buffers.quads.is_busy());
+        let oldest = (self.frames.len() == FRAMES_IN_FLIGHT).then_some(FRAMES_IN_FLIGHT - 1);
+        let gpu = self.points.gpu();
+        let mut buffers = match idle.or(oldest).and_then(|index| self.frames.remove(index)) {
+            Some(buffers) => buffers,
+            None => FrameBuffers {
+                quads: mappable(gpu, 1)?,
+                chunks: mappable(gpu, 1)?,
+                gradients: mappable(gpu, 1)?,
+            },
+        };
+        let gradients = &frame.inks.gradients;
+        reserve(&mut buffers.quads, frame.quads.len())?;
+        reserve(&mut buffers.chunks, frame.chunk_count)?;
+        reserve(&mut buffers.gradients, gradients.len())?;
+        plan.write(frame, &mut buffers.quads.map_mut()?, &mut buffers.chunks.map_mut()?);
+        if !gradients.is_empty() {
+            buffers.gradients.map_mut()?[..gradients.len()].copy_from_slice(gradients);
+        }
+        self.frames.push_front(buffers);
+        Ok(())
+    }
+
+    /// Sends the meshes that are new or have moved. Like any write, it comes after the frames in flight.
+    pub fn write_meshes(&mut self, meshes: &mut Meshes) -> Result<()> {
+        let count = meshes.points.len();
+        if count > self.points.len() {
+            self.points = Buffer::zeroed(self.points.gpu(), count.next_power_of_two())?;
+            meshes.uploaded = 0;
+        }
+        if meshes.uploaded < count {
+            self.points.slice(meshes.uploaded..count)?.write(&meshes.points[meshes.uploaded..])?;
+            meshes.uploaded = count;
+        }
+        Ok(())
+    }
+
+    pub fn write_glyphs(&mut self, atlas: &mut Atlas) -> Result<()> {
+        let (size, rows) =
+            ([ATLAS_WIDTH, atlas.texels.len() / ATLAS_WIDTH].map(|side| side as u32), &atlas.stale_rows);
+        if size != self.atlas.size() {
+            self.atlas = Image2D::from_texels(self.points.gpu(), size, &atlas.texels)?;
+        } else if !rows.is_empty() {
+            let texels = &atlas.texels[rows.start * ATLAS_WIDTH..rows.end * ATLAS_WIDTH];
+            self.atlas.write_region([0, rows.start as u32], [size[0], rows.len() as u32], texels)?;
+        }
+        atlas.stale_rows = 0..0;
+        Ok(())
+    }
+}
+
+fn mappable<T: Pod>(gpu: &Gpu, len: usize) -> Result<Buffer<T>> {
+    Buffer::zeroed_in(gpu, len.next_power_of_two(), Memory::Upload)
+}
+
+fn reserve<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<()> {
+    if len > buffer.len() {
+        *buffer = mappable(buffer.gpu(), len)?;
+    }
+    Ok(())
+}
