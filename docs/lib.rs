@@ -4,6 +4,9 @@ macro_rules! pages {
     ($($(#[$only:meta])* $page:ident)*) => {
         $(
             $(#[$only])*
+    ($($(#[$only:meta])? $page:ident)*) => {
+        $(
+            $(#[$only])?
             #[cfg(doctest)]
             #[doc = include_str!(concat!(stringify!($page), ".md"))]
             mod $page {}
@@ -27,6 +30,8 @@ macro_rules! pages {
 mod readme {}
 
 pages! {
+    #[cfg(feature = "canvas")]
+    canvas
     commands
     devices
     drawing

@@ -6,14 +6,14 @@ use vkrt::canvas::peniko::Color;
 use vkrt::canvas::{Canvas, DrawList, Samples};
 use vkrt::format::{Rgba8Srgb, Rgba16F};
 
-use crate::common::with_gpu;
+use crate::on_both_backends;
 use crate::{BOTH, NIGHT, ORANGE, SIZE, at, frame, pentagram, picture, polyline};
 
 #[test]
 fn the_ellipse_has_exact_colours() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         for samples in BOTH {
-            let mut canvas = Canvas::new(gpu, [320, 240], samples)?;
+            let mut canvas = rig.canvas([320, 240], samples)?;
             assert!(canvas.image().to_vec()?.iter().all(|&pixel| pixel == [0; 4]));
             frame(&mut canvas, |list| {
                 list.clear(NIGHT);
@@ -46,11 +46,11 @@ fn every_method(list: &mut DrawList, color: Color) {
 
 #[test]
 fn translucent_fills_follow_the_formula_with_any_number_of_samples() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         for under in [[16, 24, 32, 255], [200, 90, 10, 128], [0, 0, 0, 0]] {
             for alpha in [1, 127, 128, 254, 255] {
                 let [one, four] = BOTH.map(|samples| {
-                    picture(gpu, samples, |list| {
+                    picture(rig, samples, |list| {
                         list.clear(Color::from_rgba8(under[0], under[1], under[2], under[3]));
                         every_method(list, Color::from_rgba8(250, 130, 7, alpha));
                     })
@@ -76,9 +76,9 @@ fn translucent_fills_follow_the_formula_with_any_number_of_samples() {
 
 #[test]
 fn a_float_canvas_holds_linear_light_above_white() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         for samples in BOTH {
-            let mut canvas = Canvas::from_image(Image2D::<Rgba16F>::new(gpu, SIZE)?, samples)?;
+            let mut canvas = Canvas::from_image(Image2D::<Rgba16F>::new(rig, SIZE)?, samples)?;
             let mut list = canvas.list();
             list.clear(Color::new([0.5, 0.5, 0.5, 1.0]));
             every_method(&mut list, Color::new([2.0, 0.0, 1.0, 0.5]));
@@ -97,16 +97,16 @@ fn a_float_canvas_holds_linear_light_above_white() {
 
 #[test]
 fn an_overlay_blends_over_another_frame() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
         frame(&mut canvas, |list| {
             list.fill(&Rect::new(0.0, 0.0, 8.0, 8.0), ORANGE);
             list.fill(&Rect::new(8.0, 0.0, 16.0, 8.0), Color::WHITE.with_alpha(0.5));
         })?;
         let behind = vec![[0, 0, 100, 255]; (SIZE[0] * SIZE[1]) as usize];
-        let plain: Image2D = Image2D::from_texels(gpu, SIZE, &behind)?;
-        let srgb = Image2D::<Rgba8Srgb>::from_texels(gpu, SIZE, &behind)?;
-        let mut commands = gpu.commands()?;
+        let plain: Image2D = Image2D::from_texels(rig, SIZE, &behind)?;
+        let srgb = Image2D::<Rgba8Srgb>::from_texels(rig, SIZE, &behind)?;
+        let mut commands = rig.commands()?;
         canvas.overlay(&mut commands, &plain)?;
         canvas.overlay(&mut commands, &srgb)?;
         commands.submit()?;
@@ -120,12 +120,12 @@ fn an_overlay_blends_over_another_frame() {
 
 #[test]
 fn a_saved_file_has_straight_alpha() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::One)?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::One)?;
         frame(&mut canvas, |list| list.clear(Color::from_rgba8(255, 102, 0, 85)))?;
         let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("translucent canvas.png");
         canvas.save(&path)?;
-        let saved: Image2D = Image2D::open(gpu, &path)?;
+        let saved: Image2D = Image2D::open(rig, &path)?;
         assert_eq!(saved.to_vec()?[0], [255, 102, 0, 85]);
         Ok(())
     });

@@ -5,10 +5,10 @@ use std::cell::Cell;
 
 use vkrt::canvas::kurbo::{Affine, Circle, Rect, Stroke};
 use vkrt::canvas::peniko::{Color, Gradient};
-use vkrt::canvas::{Canvas, DrawList, Font, ImageStyle, Samples};
+use vkrt::canvas::{DrawList, Font, ImageStyle, Samples};
 use vkrt::{Image2D, kernel};
 
-use crate::common::with_gpu;
+use crate::on_both_backends;
 use crate::{BOTH, GLASS, NIGHT, ORANGE, SIZE, area, at, font_path, frame, pentagram, picture, polyline};
 
 fn scene(list: &mut DrawList) {
@@ -29,9 +29,9 @@ fn noise() -> Vec<[u8; 4]> {
 
 #[test]
 fn a_scissored_frame_changes_its_rectangle_and_nothing_else() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         for samples in BOTH {
-            let (mut canvas, part) = (Canvas::new(gpu, SIZE, samples)?, area(33, 21, 50, 41));
+            let (mut canvas, part) = (rig.canvas(SIZE, samples)?, area(33, 21, 50, 41));
             frame(&mut canvas, |list| list.fill(&pentagram(50.0, 50.0, 90.0), Color::WHITE))?;
             canvas.image().write(&noise())?;
             let damage = frame(&mut canvas, |list| {
@@ -39,7 +39,7 @@ fn a_scissored_frame_changes_its_rectangle_and_nothing_else() {
                 scene(list);
             })?;
             assert_eq!(damage, Some(part));
-            let (whole, before) = (picture(gpu, samples, scene)?, noise());
+            let (whole, before) = (picture(rig, samples, scene)?, noise());
             for (index, pixel) in canvas.image().to_vec()?.into_iter().enumerate() {
                 assert_eq!(
                     pixel,
@@ -54,9 +54,9 @@ fn a_scissored_frame_changes_its_rectangle_and_nothing_else() {
 
 #[test]
 fn frames_add_up_and_report_what_they_changed() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         for samples in BOTH {
-            let mut canvas = Canvas::new(gpu, SIZE, samples)?;
+            let mut canvas = rig.canvas(SIZE, samples)?;
             assert_eq!(frame(&mut canvas, |list| list.clear(NIGHT))?, Some(area(0, 0, 128, 96)));
             assert_eq!(frame(&mut canvas, |_| ())?, None);
             let triangle = polyline([(20.5, 10.0), (40.0, 12.0), (30.0, 31.2)]);
@@ -70,7 +70,7 @@ fn frames_add_up_and_report_what_they_changed() {
                 list.fill(&pentagram(70.0, 80.0, 60.0), ORANGE);
             };
             assert_eq!(frame(&mut canvas, apart)?, Some(area(2, 60, 88, 36)));
-            let at_once = picture(gpu, samples, |list| {
+            let at_once = picture(rig, samples, |list| {
                 list.clear(NIGHT);
                 list.fill(&triangle, GLASS);
                 list.fill(&disc, GLASS);
@@ -84,9 +84,9 @@ fn frames_add_up_and_report_what_they_changed() {
 
 #[test]
 fn nothing_leaks_past_a_scissor_inside_the_damage() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         let part = area(33, 21, 50, 41);
-        let pixels = picture(gpu, Samples::Four, |list| {
+        let pixels = picture(rig, Samples::Four, |list| {
             list.clear(Color::TRANSPARENT);
             list.set_scissor(part);
             list.fill(&Rect::new(0.0, 0.0, 128.0, 96.0), ORANGE);
@@ -104,8 +104,8 @@ fn nothing_leaks_past_a_scissor_inside_the_damage() {
 
 #[test]
 fn a_clear_obeys_the_clip() {
-    with_gpu(|gpu| {
-        let pixels = picture(gpu, Samples::Four, |list| {
+    on_both_backends(|rig| {
+        let pixels = picture(rig, Samples::Four, |list| {
             list.clear(ORANGE);
             list.push_clip(&Circle::new((64.0, 48.0), 70.0));
             list.clear(Color::TRANSPARENT);
@@ -130,10 +130,10 @@ struct SwapRedAndBlue {
 
 #[test]
 fn writes_by_the_host_and_by_kernels_survive_the_next_frame() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
         frame(&mut canvas, scene)?;
-        gpu.run(&SwapRedAndBlue { image: canvas.image().clone() }, SIZE)?;
+        rig.run(&SwapRedAndBlue { image: canvas.image().clone() }, SIZE)?;
         let patch = [[1, 2, 3, 4], [50, 60, 70, 255]];
         canvas.image().write_region([60, 80], [2, 1], &patch)?;
         let outline = polyline([(1.0, 1.0), (127.0, 1.0), (127.0, 95.0)]);
@@ -146,9 +146,9 @@ fn writes_by_the_host_and_by_kernels_survive_the_next_frame() {
 
 #[test]
 fn the_canvas_as_its_own_source_shows_the_frame_before() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         for samples in BOTH {
-            let mut canvas = Canvas::new(gpu, SIZE, samples)?;
+            let mut canvas = rig.canvas(SIZE, samples)?;
             let own = canvas.image().clone();
             let mut before = noise();
             before[5] = [40, 30, 20, 100];
@@ -167,8 +167,8 @@ fn the_canvas_as_its_own_source_shows_the_frame_before() {
 
 #[test]
 fn frames_in_flight_do_not_share_memory() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
         let step = |list: &mut DrawList, index: u32| {
             let (x, y) = (f64::from(index % 8 * 16), f64::from(index / 8 * 16));
             list.fill(&pentagram(x + 8.0, y + 8.0, 7.0), Color::from_rgb8(index as u8 * 5, 255, 0));
@@ -176,7 +176,7 @@ fn frames_in_flight_do_not_share_memory() {
         for index in 0..48 {
             frame(&mut canvas, |list| step(list, index))?;
         }
-        let at_once = picture(gpu, Samples::Four, |list| (0..48).for_each(|index| step(list, index)))?;
+        let at_once = picture(rig, Samples::Four, |list| (0..48).for_each(|index| step(list, index)))?;
         assert!(canvas.image().to_vec()? == at_once);
         Ok(())
     });
@@ -184,9 +184,9 @@ fn frames_in_flight_do_not_share_memory() {
 
 #[test]
 fn a_cached_path_outlives_the_sweeping_of_others() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
-        let expected = picture(gpu, Samples::Four, scene)?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let expected = picture(rig, Samples::Four, scene)?;
         for round in 0..8 {
             let passing =
                 polyline((0..20_000).map(|i| (f64::from(i) * 1e-4, f64::from(i % 2 + round) * 0.01)));
@@ -223,9 +223,9 @@ static COUNTING: Counting = Counting;
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
-        let sprite: Image2D = Image2D::new(gpu, [8, 8])?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let sprite: Image2D = Image2D::new(rig, [8, 8])?;
         let text = Font::open(font_path())?.shape("Steady", 14.0);
         let (star, dashed) = (pentagram(0.0, 0.0, 20.0), Stroke::new(2.0).with_dashes(0.0, [4.0, 2.0]));
         let gradient = Gradient::new_radial((0.0, 0.0), 20.0).with_stops([ORANGE, GLASS]);

@@ -5,7 +5,7 @@ use vkrt::canvas::peniko::{Color, Fill, Gradient};
 use vkrt::canvas::{Canvas, DrawList, Fault, Font, ImageStyle, Samples};
 use vkrt::{Error, Image2D};
 
-use crate::common::with_gpu;
+use crate::on_both_backends;
 use crate::reference::compare;
 use crate::{GLASS, NIGHT, ORANGE, SIZE, at, font_path, frame, pentagram, picture, polyline};
 
@@ -26,9 +26,9 @@ fn fault(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Fault {
 
 #[test]
 fn numbers_that_are_not_finite_are_errors() {
-    with_gpu(|gpu| {
-        let canvas = &mut Canvas::new(gpu, SIZE, Samples::Four)?;
-        let (image, font): (Image2D, _) = (Image2D::new(gpu, [4, 4])?, Font::open(font_path())?);
+    on_both_backends(|rig| {
+        let canvas = &mut rig.canvas(SIZE, Samples::Four)?;
+        let (image, font): (Image2D, _) = (Image2D::new(rig, [4, 4])?, Font::open(font_path())?);
         let (rect, pen) = (Rect::new(1.0, 1.0, 50.0, 50.0), Stroke::new(2.0));
         for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
             let (point, bad_rect) = (Point::new(5.0, bad), Rect { x1: bad, ..rect });
@@ -74,9 +74,9 @@ fn numbers_that_are_not_finite_are_errors() {
 
 #[test]
 fn other_mistakes_are_named() {
-    with_gpu(|gpu| {
-        let canvas = &mut Canvas::new(gpu, SIZE, Samples::Four)?;
-        let (image, star): (Image2D, _) = (Image2D::new(gpu, [4, 4])?, pentagram(50.0, 50.0, 30.0));
+    on_both_backends(|rig| {
+        let canvas = &mut rig.canvas(SIZE, Samples::Four)?;
+        let (image, star): (Image2D, _) = (Image2D::new(rig, [4, 4])?, pentagram(50.0, 50.0, 30.0));
         assert_eq!(fault(canvas, |list| list.pop_clip()), Fault::Unbalanced);
         assert_eq!(fault(canvas, |list| list.pop_transform()), Fault::Unbalanced);
         assert_eq!(fault(canvas, |list| list.stroke(&star, &Stroke::new(-1.0), GLASS)), Fault::Negative);
@@ -104,8 +104,8 @@ fn other_mistakes_are_named() {
 
 #[test]
 fn empty_and_off_screen_shapes_draw_nothing() {
-    with_gpu(|gpu| {
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::Four)?;
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
         let damage = frame(&mut canvas, |list| {
             for path in [
                 BezPath::new(),
@@ -136,8 +136,8 @@ fn empty_and_off_screen_shapes_draw_nothing() {
 #[test]
 fn huge_shapes_keep_their_edges() {
     const FAR: f64 = 3e9;
-    with_gpu(|gpu| {
-        compare(gpu, "huge", |twin| {
+    on_both_backends(|rig| {
+        compare(rig, "huge", |twin| {
             twin.list.fill(&Rect::new(-1e300, -1e300, 1e300, 10.5), ORANGE);
             twin.skia.fill(&Rect::new(-9.0, -9.0, 200.0, 10.5), ORANGE);
             twin.list.fill(&Circle::new((100.0 + FAR, 48.0), FAR), GLASS);
@@ -164,8 +164,8 @@ fn huge_shapes_keep_their_edges() {
 
 #[test]
 fn a_plot_in_its_own_units_keeps_its_precision() {
-    with_gpu(|gpu| {
-        compare(gpu, "units", |twin| {
+    on_both_backends(|rig| {
+        compare(rig, "units", |twin| {
             let to_pixels = Affine::scale_non_uniform(1e-3, 1e9) * Affine::translate((-1.7e12, 0.0));
             let curve = BezPath::from_svg("M10 80C40 -40 80 150 120 20L120 90Z").unwrap();
             twin.list.push_transform(to_pixels);
@@ -177,11 +177,11 @@ fn a_plot_in_its_own_units_keeps_its_precision() {
 
 #[test]
 fn windings_past_the_stencil_are_refused_and_no_others() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         let loops = |count| -> BezPath {
             (0..count).flat_map(|_| Rect::new(20.0, 20.0, 60.0, 60.0).to_path(0.1)).collect()
         };
-        let canvas = &mut Canvas::new(gpu, SIZE, Samples::Four)?;
+        let canvas = &mut rig.canvas(SIZE, Samples::Four)?;
         assert_eq!(fault(canvas, |list| list.fill(&loops(256), ORANGE)), Fault::Winding { limit: 255 });
         assert_eq!(
             fault(canvas, |list| list.push_clip(&loops(512).reverse_subpaths())),
@@ -189,7 +189,7 @@ fn windings_past_the_stencil_are_refused_and_no_others() {
         );
 
         let middle = |rule, path: &BezPath| -> vkrt::Result<u8> {
-            let pixels = picture(gpu, Samples::Four, |list| {
+            let pixels = picture(rig, Samples::Four, |list| {
                 list.set_fill_rule(rule);
                 list.fill(path, ORANGE);
             })?;

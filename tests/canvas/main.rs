@@ -13,7 +13,7 @@ mod text;
 
 use vkrt::canvas::kurbo::{BezPath, Point, Vec2};
 use vkrt::canvas::peniko::Color;
-use vkrt::canvas::{Canvas, DrawList, Samples};
+use vkrt::canvas::{Backend, Canvas, DrawList, Samples};
 use vkrt::{Gpu, Result};
 
 const SIZE: [u32; 2] = [128, 96];
@@ -21,6 +21,35 @@ const BOTH: [Samples; 2] = [Samples::One, Samples::Four];
 const NIGHT: Color = Color::from_rgb8(16, 24, 32);
 const ORANGE: Color = Color::from_rgb8(255, 128, 0);
 const GLASS: Color = Color::from_rgba8(40, 200, 255, 140);
+
+/// A device, and the backend that its canvases use.
+struct Rig<'a>(&'a Gpu, Backend);
+
+impl Rig<'_> {
+    fn canvas(&self, size: [u32; 2], samples: Samples) -> Result<Canvas> {
+        let mut canvas = Canvas::new(self, size, samples)?;
+        canvas.set_backend(self.1)?;
+        Ok(canvas)
+    }
+}
+
+impl std::ops::Deref for Rig<'_> {
+    type Target = Gpu;
+
+    fn deref(&self) -> &Gpu {
+        self.0
+    }
+}
+
+/// The compute backend is not meant for a device with only the minimum limits.
+#[track_caller]
+fn on_both_backends(test: impl Fn(&Rig) -> Result<()>) {
+    common::with_gpu(|gpu| {
+        test(&Rig(gpu, Backend::Raster))?;
+        let roomy = gpu.info().limits.max_compute_work_group_invocations >= 256;
+        if roomy { test(&Rig(gpu, Backend::Compute)) } else { Ok(()) }
+    });
+}
 
 /// Draws one frame, and returns its damage.
 fn frame(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Result<Option<vkrt::Rect>> {
@@ -30,8 +59,8 @@ fn frame(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Result<Option
 }
 
 /// The pixels of a new canvas after one frame.
-fn picture(gpu: &Gpu, samples: Samples, draw: impl FnOnce(&mut DrawList)) -> Result<Vec<[u8; 4]>> {
-    let mut canvas = Canvas::new(gpu, SIZE, samples)?;
+fn picture(rig: &Rig, samples: Samples, draw: impl FnOnce(&mut DrawList)) -> Result<Vec<[u8; 4]>> {
+    let mut canvas = rig.canvas(SIZE, samples)?;
     frame(&mut canvas, draw)?;
     canvas.image().to_vec()
 }

@@ -1,13 +1,13 @@
 //! Draws on a canvas and in tiny-skia at once, and compares the two.
 
 use tiny_skia as sk;
+use vkrt::Result;
 use vkrt::canvas::kurbo::{self, Affine, PathEl, Point, Shape, Stroke};
 use vkrt::canvas::peniko::color::Srgb;
 use vkrt::canvas::peniko::{Color, Extend, Fill, GradientKind};
 use vkrt::canvas::{DrawList, Paint, Samples};
-use vkrt::{Gpu, Result};
 
-use crate::{BOTH, SIZE, picture};
+use crate::{BOTH, Rig, SIZE, picture};
 
 /// In levels of 255, for pixels on or beside an edge: the most that one may differ by, and their mean.
 fn edge_tolerance(samples: Samples) -> (u8, f64) {
@@ -32,14 +32,14 @@ pub struct Skia {
 }
 
 /// Checks a scene at one sample and at four. Away from edges, every pixel is within one level.
-pub fn compare(gpu: &Gpu, name: &str, draw: impl Fn(&mut Twin)) -> Result<()> {
+pub fn compare(rig: &Rig, name: &str, draw: impl Fn(&mut Twin)) -> Result<()> {
     for samples in BOTH {
         let mut skia = Skia::new();
-        let ours = picture(gpu, samples, |list| draw(&mut Twin { list, skia: &mut skia }))?;
-        let name = format!("{name}-{samples:?}");
+        let ours = picture(rig, samples, |list| draw(&mut Twin { list, skia: &mut skia }))?;
+        let name = format!("{name}-{samples:?}-{:?}", rig.1);
         if let Some(folder) = std::env::var_os("CANVAS_PICTURES") {
             let both = [&ours, vkrt::bytemuck::cast_slice(skia.pixmap.data())].concat();
-            let image: vkrt::Image2D = vkrt::Image2D::from_texels(gpu, [SIZE[0], 2 * SIZE[1]], &both)?;
+            let image: vkrt::Image2D = vkrt::Image2D::from_texels(rig, [SIZE[0], 2 * SIZE[1]], &both)?;
             image.save(std::path::Path::new(&folder).join(format!("{name}.png")))?;
         }
         skia.check(&name, &ours, edge_tolerance(samples));

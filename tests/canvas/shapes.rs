@@ -8,7 +8,7 @@ use vkrt::canvas::kurbo::{
 use vkrt::canvas::peniko::color::ColorSpaceTag;
 use vkrt::canvas::peniko::{Color, Extend, Fill, Gradient, InterpolationAlphaSpace};
 
-use crate::common::with_gpu;
+use crate::on_both_backends;
 use crate::reference::{Twin, compare};
 use crate::{GLASS, NIGHT, ORANGE, at, pentagram, picture, polyline};
 
@@ -24,9 +24,9 @@ fn views() -> [(&'static str, Affine); 4] {
 }
 
 fn in_every_view(name: &str, draw: impl Fn(&mut Twin)) {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         views().into_iter().try_for_each(|(view, transform)| {
-            compare(gpu, &format!("{name}-{view}"), |twin| {
+            compare(rig, &format!("{name}-{view}"), |twin| {
                 twin.clear(NIGHT);
                 twin.transformed(transform, &draw);
             })
@@ -165,7 +165,7 @@ fn gradients() {
 
 #[test]
 fn gradients_follow_their_colour_space_and_keep_hard_stops() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         let across = || Gradient::new_linear((0.0, 0.0), (128.0, 0.0));
         let (red, clear_blue) = (Color::from_rgb8(255, 0, 0), Color::from_rgba8(0, 0, 255, 0));
         let rows = [
@@ -176,7 +176,7 @@ fn gradients_follow_their_colour_space_and_keep_hard_stops() {
             across().with_stops([(0.0, red), (0.5, red), (0.5, NIGHT), (1.0, NIGHT)]),
             Gradient::new_linear((5.0, 5.0), (5.0, 5.0)).with_stops([red, ORANGE]),
         ];
-        let pixels = picture(gpu, Samples::One, |list| {
+        let pixels = picture(rig, Samples::One, |list| {
             for (y, gradient) in (0..).map(f64::from).zip(&rows) {
                 list.fill(&Rect::new(0.0, y, 128.0, y + 1.0), gradient);
             }
@@ -234,9 +234,9 @@ fn random_item(twin: &mut Twin, rng: &mut Rng) {
 
 #[test]
 fn random_scenes() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         (0..24).try_for_each(|seed| {
-            compare(gpu, &format!("random-{seed}"), |twin| {
+            compare(rig, &format!("random-{seed}"), |twin| {
                 let mut rng = Rng::with_seed(seed);
                 (0..24).for_each(|_| random_item(twin, &mut rng));
             })

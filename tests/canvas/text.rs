@@ -5,9 +5,9 @@ use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::pen::SvgPen;
 use vkrt::Error;
 use vkrt::canvas::kurbo::{Affine, BezPath};
-use vkrt::canvas::{Canvas, Font, Samples, TextStyle};
+use vkrt::canvas::{Font, Samples, TextStyle};
 
-use crate::common::with_gpu;
+use crate::on_both_backends;
 use crate::reference::compare;
 use crate::{GLASS, NIGHT, ORANGE, SIZE, font_path, frame, picture};
 
@@ -27,7 +27,7 @@ fn outlines(string: &str, size: f64) -> BezPath {
 
 #[test]
 fn glyphs_match_their_outlines_at_any_size_and_angle() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         let font = Font::open(font_path())?;
         for (name, string, size, transform) in [
             ("small", "18 hén blúe gud", 13.0, Affine::translate((2.3, 30.0))),
@@ -40,7 +40,7 @@ fn glyphs_match_their_outlines_at_any_size_and_angle() {
             ("large", "g&", 150.0, Affine::translate((-20.0, -80.0))),
         ] {
             let text = font.shape(string, size);
-            compare(gpu, &format!("text-{name}"), |twin| {
+            compare(rig, &format!("text-{name}"), |twin| {
                 twin.clear(NIGHT);
                 twin.transformed(transform, |twin| {
                     twin.list.text(&text, (0.0, 0.0), GLASS);
@@ -55,14 +55,14 @@ fn glyphs_match_their_outlines_at_any_size_and_angle() {
 
 #[test]
 fn text_is_kerned_wrapped_and_indifferent_to_how_it_was_saved() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         let font = Font::open(font_path())?;
         let size = |string| font.shape(string, 20.0).size();
         assert!(size("AV").width < size("A").width + size("V").width - 0.5);
         let wrapped = font.shape("one two three", TextStyle { size: 20.0, wrap_width: Some(60.0) }).size();
         assert!(wrapped.width <= 60.0 && wrapped.height > 2.5 * size("one").height);
         let drawn = |string| {
-            picture(gpu, Samples::Four, |list| list.text(&font.shape(string, 20.0), (4.0, 4.0), ORANGE))
+            picture(rig, Samples::Four, |list| list.text(&font.shape(string, 20.0), (4.0, 4.0), ORANGE))
         };
         assert!(drawn("\u{feff}cafe\u{301}\r\nbar")? == drawn("café\nbar")?);
         assert!(drawn("")?.iter().all(|&pixel| pixel == [0; 4]));
@@ -72,11 +72,11 @@ fn text_is_kerned_wrapped_and_indifferent_to_how_it_was_saved() {
 
 #[test]
 fn text_stays_right_while_the_atlas_fills_and_starts_again() {
-    with_gpu(|gpu| {
+    on_both_backends(|rig| {
         let font = Font::open(font_path())?;
         let (label, filler) = (font.shape("Label", 20.0), font.shape("@", 128.0));
-        let expected = picture(gpu, Samples::One, |list| list.text(&label, (4.0, 4.0), ORANGE))?;
-        let mut canvas = Canvas::new(gpu, SIZE, Samples::One)?;
+        let expected = picture(rig, Samples::One, |list| list.text(&label, (4.0, 4.0), ORANGE))?;
+        let mut canvas = rig.canvas(SIZE, Samples::One)?;
         for round in 0..5 {
             frame(&mut canvas, |list| {
                 for step in 0..160 {

@@ -1,5 +1,7 @@
 // The share of a pixel that a shape covers. `point` is the pixel's centre, seen from the shape's.
 
+#include "kinds.glsl"
+
 layout(constant_id = 0) const bool hard_edges = false;
 
 // For one edge at `inside` pixels, of a shape `thickness` across.
@@ -30,4 +32,17 @@ float ellipse_coverage(vec2 point, vec2 radii) {
     float inside = (sqrt(squared) - squared) * inversesqrt(dot(slope, slope));
     vec2 thickness = min(2.0 * radii, 1.0);
     return edge_coverage(inside, thickness.x * thickness.y);
+}
+
+float form_coverage(uint form, vec2 point, vec3 size) {
+    if (form == ELLIPSE) {
+        return ellipse_coverage(point, size.xy);
+    }
+    return form == RECT ? rect_coverage(point, size.xy) : rounded_coverage(point, size.xy, size.z);
+}
+
+// `outer` and `inner` are the half size and corner radius of the shape and of its hole.
+float shape_coverage(uint kind, vec2 point, vec3 outer, vec3 inner) {
+    float coverage = form_coverage(kind & 3u, point, outer);
+    return kind >= HOLLOW ? max(coverage - form_coverage(kind & 3u, point, inner), 0.0) : coverage;
 }

@@ -21,8 +21,7 @@ void main() {
     // The nudge moves the edges, not the picture.
     vec2 unmoved = view.nudge == 0.0 ? corner : corner - inverse(mat2(axes.xy, axes.zw)) * vec2(view.nudge);
     if (nearest) {
-        // A sliver of a pixel, which settles centres that fall exactly between two texels.
-        unmoved += 1.0 / (256.0 * half_size);
+        unmoved += nearest_bias(half_size);
     }
     point_and_uv = vec4(corner * half_size, params.xy + params.zw * unmoved);
     half_size_and_opacity = vec3(half_size, uintBitsToFloat(paint));

@@ -6,15 +6,6 @@
 
 layout(constant_id = 2) const bool gradient = false;
 
-struct Quad {
-    vec4 axes;
-    vec2 center;
-    uint tag;
-    uint paint;
-    vec4 params;
-    vec4 color;
-};
-
 layout(binding = 1) readonly buffer Chunks { uvec2 chunks[]; };
 layout(binding = 2) readonly buffer Points { vec2 points[]; };
 layout(binding = 3) readonly buffer Quads { Quad quads[]; };

@@ -7,5 +7,5 @@ layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 result;
 
 void main() {
-    result = to_target(textureLod(source, uv, 0.0));
+    result = converted(textureLod(source, uv, 0.0), transfer);
 }

@@ -2,7 +2,6 @@
 
 #include "transfer.glsl"
 
-layout(constant_id = 2) const bool gradient = false;
 layout(binding = 0) readonly buffer Gradients { vec4 gradients[]; };
 
 const float RADIAL = 1.0, SWEEP = 2.0, REPEAT = 1.0, REFLECT = 2.0;
@@ -25,9 +24,9 @@ bool radial_offset(vec2 p, float shift, float start, float growth, out float t) 
     return discriminant >= 0.0 && start + t * growth >= -1e-5;
 }
 
-vec4 gradient_color(uint at) {
+vec4 gradient_color(uint at, vec2 pixel) {
     vec4 axes = gradients[at], head = gradients[at + 1], shape = gradients[at + 2];
-    vec2 p = axes.xy * gl_FragCoord.x + axes.zw * gl_FragCoord.y + head.xy;
+    vec2 p = axes.xy * pixel.x + axes.zw * pixel.y + head.xy;
     float t = p.x;
     if (shape.w == RADIAL) {
         if (!radial_offset(p, shape.x, shape.y, shape.z, t)) {
@@ -46,10 +45,10 @@ vec4 gradient_color(uint at) {
     }
     vec4 range = gradients[span];
     vec4 color = mix(gradients[span + 1], gradients[span + 2], clamp((t - range.x) * range.y, 0.0, 1.0));
-    return to_target(range.z != 0.0 ? vec4(color.rgb * color.a, color.a) : color);
+    return converted(range.z != 0.0 ? vec4(color.rgb * color.a, color.a) : color, transfer);
 }
 
 // `ink` is a packed colour, or the place of a gradient.
-vec4 paint_color(uvec2 ink) {
-    return gradient ? gradient_color(ink.x) : vec4(unpackHalf2x16(ink.x), unpackHalf2x16(ink.y));
+vec4 paint_color(uvec2 ink, bool gradient, vec2 pixel) {
+    return gradient ? gradient_color(ink.x, pixel) : vec4(unpackHalf2x16(ink.x), unpackHalf2x16(ink.y));
 }

@@ -3,7 +3,7 @@
 layout(constant_id = 1) const uint transfer = 0;
 const uint KEEP = 0, DECODE = 1;
 
-vec4 to_target(vec4 premultiplied) {
+vec4 converted(vec4 premultiplied, uint transfer) {
     if (transfer == KEEP || premultiplied.a <= 0.0) {
         return premultiplied;
     }

@@ -29,12 +29,13 @@ mod record;
 mod render;
 mod target;
 mod text;
+mod tiles;
 mod upload;
 
 pub use error::Fault;
 pub use image::{ImageSource, ImageStyle};
 pub use list::{DrawList, Drawing};
 pub use paint::Paint;
-pub use target::{Canvas, Samples};
+pub use target::{Backend, Canvas, Samples};
 pub use text::{Font, Text, TextStyle};
 pub use {kurbo, parley, peniko};

@@ -112,3 +112,8 @@ pub(super) fn covering(rule: Fill, inside: bool) -> Option<Stencil> {
     let face = StencilFace { compare, pass: zero, fail: zero, depth_fail: zero };
     Some(Stencil { compare_mask: if rule == Fill::EvenOdd { 1 } else { !0 }, ..Stencil::both(face) })
 }
+
+/// See shaders/canvas/view.glsl.
+pub(super) fn nudge(hard_edges: bool) -> f32 {
+    if hard_edges { 1.0 / 128.0 } else { 0.0 }
+}

@@ -10,12 +10,13 @@ use super::geometry::CHUNK;
 use super::image::{Sampling, Sources, image_quad, is_linear};
 use super::paint::Transfer;
 use super::programs::{
-    HIDE_EARLIER, Images, Overlay, Shapes, Strips, View, counting, covering, has_leaky_scissor, painting,
-    unseen,
+    HIDE_EARLIER, Images, Overlay, Shapes, Strips, View, counting, covering, has_leaky_scissor, nudge,
+    painting, unseen,
 };
 use super::quad::{Quad, frame_of};
 use super::record::Recorder;
-use super::target::Samples;
+use super::target::{Backend, Samples};
+use super::tiles::{Tiles, has_weak_raster};
 use super::upload::Uploads;
 use crate::format::{ColorFormat, DepthStencil};
 use crate::{
@@ -38,6 +39,7 @@ pub(super) struct Renderer<P> {
     before: Option<Image2D<P>>,
     uploads: Uploads,
     plan: Plan,
+    tiles: Option<Tiles>,
 }
 
 impl<P: ColorFormat> Renderer<P> {
@@ -45,7 +47,9 @@ impl<P: ColorFormat> Renderer<P> {
         let gpu = image.gpu();
         let multisampled =
             (samples == Samples::Four).then(|| Image2DMultisampled::new_multisampled(gpu, image.size(), 4));
-        Ok(Self {
+        let computes = has_weak_raster(gpu.info()) && Tiles::is_supported(gpu);
+        let mut renderer = Self {
+            tiles: None,
             multisampled: multisampled.transpose()?,
             depth: None,
             multisampled_depth: None,
@@ -53,47 +57,28 @@ impl<P: ColorFormat> Renderer<P> {
             uploads: Uploads::new(gpu)?,
             plan: Plan::default(),
             image,
-        })
+        };
+        renderer.set_backend(if computes { Backend::Compute } else { Backend::Raster })?;
+        Ok(renderer)
     }
 
-    /// Copies `area` of the image aside.
-    fn keep_before(&mut self, commands: &mut Commands, area: Bounds) -> Result<Texture> {
-        let before = made(&mut self.before, || Image2D::new(self.image.gpu(), self.image.size()))?;
-        let crate::Rect { x, y, width, height } = area.into();
-        commands.copy_image_region((&self.image, [x, y]), (before, [x, y]), [width, height])?;
-        Ok(before.into())
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        let target =
+            (&self.image as &dyn std::any::Any).downcast_ref().filter(|_| backend == Backend::Compute);
+        self.tiles = target.map(|target| Tiles::new(target, self.multisampled.is_none())).transpose()?;
+        Ok(())
     }
-}
 
-impl<P: ColorFormat> Render for Renderer<P> {
-    fn render(&mut self, Recorder { frame, meshes, atlas, .. }: &mut Recorder) -> Result<Submission> {
-        let (size, damage) = (self.image.size(), frame.damage);
-        let resolves = self.multisampled.is_some() && frame.chunk_count > 0;
-        frame.end_clips();
-        let clear = frame.backdrop.filter(|(bounds, _)| *bounds == damage).map(|(_, ink)| ink.color);
-        if let Some((scissor, ink)) = frame.backdrop.filter(|_| clear.is_none()) {
-            frame.prepend(Key { scissor, ..frame.key(Method::Clear, &ink) }, Quad::of_pixels(scissor, &ink));
-        }
-        let reloads = resolves && clear.is_none();
-        if reloads {
-            let key = Key {
-                method: Method::Images(Sampling::COPY),
-                gradient: false,
-                source: Sources::OWN,
-                scissor: damage,
-            };
-            let area = damage.to_rect();
-            frame.prepend(key, image_quad(frame_of(area), area, area, size));
-        }
-        self.plan.make(frame);
-        self.uploads.write_meshes(meshes)?;
-        self.uploads.write_glyphs(atlas)?;
-        self.uploads.write_frame(frame, &self.plan)?;
-
-        let mut commands = self.image.gpu().commands()?;
-        let read_area = if frame.sources.draws_own { Some(frame.whole) } else { reloads.then_some(damage) };
-        let before = read_area.map(|area| self.keep_before(&mut commands, area)).transpose()?;
-        let gpu = self.image.gpu();
+    /// Records the plan as one pass, through the four-sample image if it `resolves`.
+    fn rasterize(
+        &mut self,
+        commands: &mut Commands,
+        frame: &Frame,
+        resolves: bool,
+        clear: Option<[f32; 4]>,
+        before: Option<&Texture>,
+    ) -> Result<()> {
+        let (gpu, size, damage) = (self.image.gpu(), self.image.size(), frame.damage);
         let (color, depth) = match self.multisampled.as_ref().filter(|_| resolves) {
             Some(samples) => {
                 let make = || Image2DMultisampled::new_multisampled(gpu, size, 4);
@@ -115,18 +100,64 @@ impl<P: ColorFormat> Render for Renderer<P> {
             pass: commands.pass_in(damage.into(), color, depth.map(|depth| depth.discard()))?,
             frame,
             uploads: &self.uploads,
-            before: before.as_ref(),
+            before,
             view: View {
                 to_clip: size.map(|side| 2.0 / side as f32),
                 margin: if resolves { 1.0 } else { 0.5 },
-                nudge: if hard_edges { 1.0 / 128.0 } else { 0.0 },
+                nudge: nudge(hard_edges),
                 scissor: [0.0; 2],
             },
             hard_edges,
             leaky_scissor: resolves && has_leaky_scissor(gpu.info()),
             scissor: damage,
         };
-        self.plan.batches.iter().try_for_each(|batch| painter.batch(batch))?;
+        self.plan.batches.iter().try_for_each(|batch| painter.batch(batch))
+    }
+
+    /// Copies `area` of the image aside.
+    fn keep_before(&mut self, commands: &mut Commands, area: Bounds) -> Result<Texture> {
+        let before = made(&mut self.before, || Image2D::new(self.image.gpu(), self.image.size()))?;
+        let crate::Rect { x, y, width, height } = area.into();
+        commands.copy_image_region((&self.image, [x, y]), (before, [x, y]), [width, height])?;
+        Ok(before.into())
+    }
+}
+
+impl<P: ColorFormat> Render for Renderer<P> {
+    fn render(&mut self, Recorder { frame, meshes, atlas, .. }: &mut Recorder) -> Result<Submission> {
+        let (size, damage) = (self.image.size(), frame.damage);
+        frame.end_clips();
+        let clear = frame.backdrop.filter(|(bounds, _)| *bounds == damage).map(|(_, ink)| ink.color);
+        if let Some((scissor, ink)) = frame.backdrop.filter(|_| clear.is_none()) {
+            frame.prepend(Key { scissor, ..frame.key(Method::Clear, &ink) }, Quad::of_pixels(scissor, &ink));
+        }
+        let computes = self.tiles.as_ref().is_some_and(|tiles| tiles.can_draw(frame));
+        let resolves = !computes && self.multisampled.is_some() && frame.chunk_count > 0;
+        let reloads = resolves && clear.is_none();
+        if reloads {
+            let key = Key {
+                method: Method::Images(Sampling::COPY),
+                gradient: false,
+                source: Sources::OWN,
+                scissor: damage,
+            };
+            let area = damage.to_rect();
+            frame.prepend(key, image_quad(frame_of(area), area, area, size));
+        }
+        if !computes {
+            self.plan.make(frame);
+        }
+        self.uploads.write_meshes(meshes)?;
+        self.uploads.write_glyphs(atlas)?;
+        self.uploads.write_frame(frame, (!computes).then_some(&self.plan))?;
+
+        let mut commands = self.image.gpu().commands()?;
+        let read_area = if frame.sources.draws_own { Some(frame.whole) } else { reloads.then_some(damage) };
+        let before = read_area.map(|area| self.keep_before(&mut commands, area)).transpose()?;
+        match self.tiles.as_mut().filter(|_| computes) {
+            Some(tiles) => tiles.record(&mut commands, frame, &self.uploads, clear, before.as_ref())?,
+            None => self.rasterize(&mut commands, frame, resolves, clear, before.as_ref())?,
+        }
         // The commands keep them alive for as long as it takes.
         frame.sources.clear();
         commands.submit()

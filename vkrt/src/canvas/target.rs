@@ -17,6 +17,16 @@ pub enum Samples {
     Four,
 }
 
+/// Which part of the device draws. Both follow the same rules, and differ only by rounding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// The rasteriser, which every device has. It is the default on all but the devices below.
+    Raster,
+    /// A kernel: the default on NVIDIA's H100 and H200, whose rasteriser is small for their size. It takes
+    /// the frames of an `Rgba8` canvas that draw at most seven other images, and leaves the rest to `Raster`.
+    Compute,
+}
+
 /// An image to draw on in 2D, which keeps its contents from frame to frame.
 ///
 /// Its pixels are premultiplied by their alpha. An `Rgba8` canvas holds and blends sRGB-encoded values,
@@ -64,6 +74,14 @@ impl<P: ColorFormat> Canvas<P> {
     /// The pixels, to read, write, sample, filter or show. A later frame draws over whatever they hold.
     pub fn image(&self) -> &Image2D<P> {
         &self.renderer.image
+    }
+
+    /// Overrides the backend that was chosen for the device.
+    ///
+    /// # Errors
+    /// If memory runs out. A device that cannot run the kernel says why at the next frame.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.renderer.set_backend(backend)
     }
 
     /// Starts a frame.

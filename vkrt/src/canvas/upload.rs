@@ -20,6 +20,8 @@ pub(super) struct FrameBuffers {
     pub quads: Buffer<Quad>,
     /// For each run of a mesh's points: the first of them, and its quad.
     pub chunks: Buffer<[u32; 2]>,
+    /// For the compute backend, in place of the chunks.
+    pub items: Buffer<[u32; 4]>,
     pub gradients: Buffer<[f32; 4]>,
 }
 
@@ -40,7 +42,8 @@ impl Uploads {
         &self.frames[0]
     }
 
-    pub fn write_frame(&mut self, frame: &Frame, plan: &Plan) -> Result<()> {
+    /// Without a plan, the frame is written for the compute backend.
+    pub fn write_frame(&mut self, frame: &Frame, plan: Option<&Plan>) -> Result<()> {
         let idle = self.frames.iter().position(|buffers| !buffers.quads.is_busy());
         let oldest = (self.frames.len() == FRAMES_IN_FLIGHT).then_some(FRAMES_IN_FLIGHT - 1);
         let gpu = self.points.gpu();
@@ -49,14 +52,20 @@ impl Uploads {
             None => FrameBuffers {
                 quads: mappable(gpu, 1)?,
                 chunks: mappable(gpu, 1)?,
+                items: mappable(gpu, 1)?,
                 gradients: mappable(gpu, 1)?,
             },
         };
         let gradients = &frame.inks.gradients;
         reserve(&mut buffers.quads, frame.quads.len())?;
-        reserve(&mut buffers.chunks, frame.chunk_count)?;
         reserve(&mut buffers.gradients, gradients.len())?;
-        plan.write(frame, &mut buffers.quads.map_mut()?, &mut buffers.chunks.map_mut()?);
+        if let Some(plan) = plan {
+            reserve(&mut buffers.chunks, frame.chunk_count)?;
+            plan.write(frame, &mut buffers.quads.map_mut()?, &mut buffers.chunks.map_mut()?);
+        } else {
+            reserve(&mut buffers.items, frame.quads.len())?;
+            super::tiles::write(frame, &mut buffers.quads.map_mut()?, &mut buffers.items.map_mut()?);
+        }
         if !gradients.is_empty() {
             buffers.gradients.map_mut()?[..gradients.len()].copy_from_slice(gradients);
         }
