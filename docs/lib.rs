@@ -4,9 +4,6 @@ macro_rules! pages {
     ($($(#[$only:meta])* $page:ident)*) => {
         $(
             $(#[$only])*
-    ($($(#[$only:meta])? $page:ident)*) => {
-        $(
-            $(#[$only])?
             #[cfg(doctest)]
             #[doc = include_str!(concat!(stringify!($page), ".md"))]
             mod $page {}
