@@ -17,14 +17,20 @@ impl Key {
     pub const NOTHING: Self = Self(0);
 
     #[inline]
-    pub fn new(style: u32, blended: bool, mirrored: bool, mesh: u32) -> Self {
-        Self(u64::from(style) << 34 | u64::from(blended) << 33 | u64::from(mirrored) << 32 | u64::from(mesh))
+    pub fn new(style: u32, blended: bool, mesh: u32) -> Self {
+        Self(u64::from(style) << 34 | u64::from(blended) << 33 | u64::from(mesh))
+    }
+
+    #[inline]
+    pub fn with_mirrored(self, mirrored: bool) -> Self {
+        Self(self.0 | u64::from(mirrored) << 32)
     }
 
     pub fn style(self) -> u32 {
         (self.0 >> 34) as u32
     }
 
+    #[inline]
     pub fn blended(self) -> bool {
         self.0 >> 33 & 1 != 0
     }

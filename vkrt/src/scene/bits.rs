@@ -1,5 +1,8 @@
 //! A set of node slots, which yields them in memory order.
 
+/// How many slots share a word.
+pub(super) const BLOCK: usize = 64;
+
 #[derive(Default)]
 pub(super) struct SlotSet {
     words: Vec<u64>,
@@ -46,6 +49,16 @@ impl SlotSet {
         self.words.clear();
         self.words.resize(slots / 64, !0);
         self.words.extend((!slots.is_multiple_of(64)).then(|| (1 << (slots % 64)) - 1));
+    }
+
+    /// Inserts the slots of a block that are below `slots`, of which there must be some.
+    pub fn insert_block(&mut self, block: usize, slots: usize) {
+        self.words[block] |= !0 >> ((block + 1) * BLOCK).saturating_sub(slots);
+    }
+
+    #[inline]
+    pub fn touches_block(&self, block: usize) -> bool {
+        self.words[block] != 0
     }
 
     pub fn insert_all(&mut self, other: &Self) {

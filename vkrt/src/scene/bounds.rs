@@ -10,9 +10,12 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The least box that holds the points, if there are any.
+    /// The least box that holds the finite points, if there are any.
     pub(super) fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
-        let corners = points.into_iter().map(|point| (Vec3A::from(point), Vec3A::from(point)));
+        let corners = points
+            .into_iter()
+            .filter(|point| point.is_finite())
+            .map(|point| (Vec3A::from(point), Vec3A::from(point)));
         let (min, max) = corners.reduce(|(min, max), (point, _)| (min.min(point), max.max(point)))?;
         Some(Self { center: min * 0.5 + max * 0.5, half_size: max * 0.5 - min * 0.5 })
     }
@@ -45,6 +48,15 @@ impl Bounds {
     }
 }
 
+/// Where a box lies with respect to a view.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Inside,
+    Outside,
+    /// Or too near a corner to tell.
+    Across,
+}
+
 /// The six planes of a view, as the rows of two matrices so that four are tested at a time.
 #[derive(Clone, Copy)]
 pub(super) struct Frustum {
@@ -61,13 +73,37 @@ impl Frustum {
         Self { planes, magnitudes: planes.map(|planes| planes.abs()) }
     }
 
-    /// False only if no part of the posed box is in view.
+    /// How far within each plane a point lies.
+    #[inline]
+    fn depths(&self, point: Vec3A) -> [Vec4; 2] {
+        [0, 1].map(|i| dot(&self.planes[i], point) + self.planes[i].w_axis)
+    }
+
+    #[inline]
+    pub fn side_of(&self, bounds: &Bounds) -> Side {
+        let middle = self.depths(bounds.center);
+        let reach = [0, 1].map(|i| dot(&self.magnitudes[i], bounds.half_size));
+        match [1.0, -1.0].map(|sign| within([0, 1].map(|i| middle[i] + sign * reach[i]))) {
+            [false, _] => Side::Outside,
+            [true, true] => Side::Inside,
+            [true, false] => Side::Across,
+        }
+    }
+
+    /// False only if no part of the posed box is in view. Its middle settles most cases.
     #[inline]
     pub fn may_see(&self, bounds: &Bounds, pose: &Affine3A) -> bool {
-        let posed = bounds.posed(pose);
-        let inside = |[a, b]: [Vec4; 2]| a.min(b).cmpge(Vec4::ZERO).all();
-        let dot = |rows: &Mat4, v: Vec3A| rows.x_axis * v.x + rows.y_axis * v.y + rows.z_axis * v.z;
-        let middle = [0, 1].map(|i| dot(&self.planes[i], posed.center) + self.planes[i].w_axis);
-        inside(middle) || inside([0, 1].map(|i| middle[i] + dot(&self.magnitudes[i], posed.half_size)))
+        within(self.depths(pose.transform_point3a(bounds.center)))
+            || self.side_of(&bounds.posed(pose)) != Side::Outside
     }
+}
+
+#[inline]
+fn dot(rows: &Mat4, v: Vec3A) -> Vec4 {
+    rows.x_axis * v.x + rows.y_axis * v.y + rows.z_axis * v.z
+}
+
+#[inline]
+fn within([sides, ends]: [Vec4; 2]) -> bool {
+    !sides.min(ends).cmplt(Vec4::ZERO).any()
 }

@@ -1,6 +1,6 @@
 //! The shaders of the built-in materials, and the lights as they read them.
 
-use super::{Instance, Light, Scene, Space, Vertex, Vertex2D};
+use super::{Light, Scene, Space, Vertex, Vertex2D};
 use crate::{Buffer, Draw, Pass, Result, Texture};
 use glam::{Mat4, Vec3, Vec4};
 
@@ -43,7 +43,7 @@ pub(super) fn gather_lights<S: Space>(scene: &Scene<S>, lamps: &mut [Lamp]) -> (
 
 /// A vertex that the built-in materials can draw.
 pub(super) trait Drawable: bytemuck::Pod {
-    fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self, Instance>) -> Result<()>;
+    fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self>) -> Result<()>;
 }
 
 /// Declares the shaders' inputs, and the same fields as a raster for each kind of vertex.
@@ -51,22 +51,22 @@ macro_rules! builtin {
     ($($(#[$kind:meta])? $field:ident: $type:ty,)*) => {
         pub(super) struct Inputs<'a> { $(pub $field: $type,)* }
 
-        #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex, instance = Instance)]
+        #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex)]
         struct Builtin<'a> { $($(#[$kind])? $field: $type,)* }
 
-        #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex2D, instance = Instance, define(FLAT))]
+        #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex2D, define(FLAT))]
         struct Builtin2D<'a> { $($(#[$kind])? $field: $type,)* }
 
         impl Drawable for Vertex {
             #[inline]
-            fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self, Instance>) -> Result<()> {
+            fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self>) -> Result<()> {
                 pass.draw(&Builtin { $($field: inputs.$field,)* }, draw)
             }
         }
 
         impl Drawable for Vertex2D {
             #[inline]
-            fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self, Instance>) -> Result<()> {
+            fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self>) -> Result<()> {
                 pass.draw(&Builtin2D { $($field: inputs.$field,)* }, draw)
             }
         }
@@ -84,4 +84,5 @@ builtin! {
     picture: &'a Texture,
     lamps: &'a Buffer<Lamp>,
     colors: &'a Buffer<Vec4>,
+    poses: &'a Buffer<Mat4>,
 }

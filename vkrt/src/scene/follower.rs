@@ -2,10 +2,11 @@
 
 use super::batches::{Batches, Key};
 use super::bits::SlotSet;
+use super::blocks::Blocks;
 use super::bounds::Frustum;
 use super::nodes::{ROOT, Resolved};
-use super::{Instance, Scene, Space, View};
-use glam::{Mat4, Vec4};
+use super::{Bounds, Instance, Scene, Space, View};
+use glam::Mat4;
 
 pub(super) struct Follower {
     pub scene: u32,
@@ -15,16 +16,27 @@ pub(super) struct Follower {
     proj_view: Option<Mat4>,
     tree_revision: u64,
     changed: SlotSet,
-    everything: SlotSet,
+    blocks: Blocks,
+    visits: SlotSet,
     /// The blended nodes that are drawn, each after what it is sorted by.
     sorting: Vec<(f32, u32)>,
 }
 
 impl Follower {
     pub fn new(scene: u32) -> Self {
-        let (changed, everything, sorting) = Default::default();
+        let (changed, blocks, visits, sorting) = Default::default();
         let batches = Batches::new();
-        Self { scene, batches, commit: None, proj_view: None, tree_revision: 0, changed, everything, sorting }
+        Self {
+            scene,
+            batches,
+            commit: None,
+            proj_view: None,
+            tree_revision: 0,
+            changed,
+            blocks,
+            visits,
+            sorting,
+        }
     }
 
     /// Follows a committed scene. A changed node that keeps its place is written to `instances`
@@ -39,13 +51,16 @@ impl Follower {
         let reshaped =
             std::mem::replace(&mut self.tree_revision, scene.nodes.tree.revision) != self.tree_revision;
         let mut unsorted = if S::FLAT { reshaped } else { view_moved };
-        if view_moved {
-            self.everything.fill(scene.nodes.slots());
-        }
         let frustum = Frustum::new(view.proj_view);
-        if view_moved { &self.everything } else { &*changed }.for_each(|slot| {
+        self.blocks.select(scene, changed, view_moved.then_some(&frustum), &mut self.visits);
+        let mut look = Look::default();
+        self.visits.for_each(|slot| {
             let (node, old) = (scene.nodes.resolve(slot), batches.key(slot));
-            let (key, shown) = classify(scene, slot, &node, &frustum);
+            let indices = [scene.nodes.own[slot as usize].mesh, scene.nodes.own[node.painter as usize].style];
+            if indices != look.indices {
+                look = Look::of(scene, indices);
+            }
+            let (key, shown) = look.classify::<S>(&node, &frustum);
             let at = batches.instance(slot);
             if key != old || shown != at.is_some() {
                 batches.place(slot, key, shown);
@@ -105,17 +120,36 @@ impl Follower {
     }
 }
 
-/// A node's key, and whether it is drawn.
-#[inline]
-fn classify<S: Space>(scene: &Scene<S>, slot: u32, node: &Resolved, frustum: &Frustum) -> (Key, bool) {
-    let (mesh_index, style_index) =
-        (scene.nodes.own[slot as usize].mesh, scene.nodes.own[node.painter as usize].style);
-    let (Some(mesh), Some(style)) = (scene.meshes.get(mesh_index), scene.styles.get(style_index)) else {
-        return (Key::NOTHING, false);
-    };
-    let mirrored = !S::FLAT && node.world.matrix3.determinant() < 0.0;
-    let in_view = S::FLAT || style.unbounded || frustum.may_see(&mesh.0.bounds, &node.world);
-    (Key::new(style_index, style.sorted(), mirrored, mesh_index), in_view && !node.hidden)
+/// What a mesh and a style settle about a node. Neighbours mostly share it.
+#[derive(Default)]
+struct Look {
+    indices: [u32; 2],
+    key: Key,
+    bounds: Bounds,
+    unbounded: bool,
+}
+
+impl Look {
+    #[inline]
+    fn of<S: Space>(scene: &Scene<S>, indices: [u32; 2]) -> Self {
+        let [mesh_index, style_index] = indices;
+        let Some((mesh, style)) = scene.meshes.get(mesh_index).zip(scene.styles.get(style_index)) else {
+            return Self { indices, ..Self::default() };
+        };
+        let key = Key::new(style_index, style.sorted(), mesh_index);
+        Self { indices, key, bounds: mesh.bounds(), unbounded: style.unbounded }
+    }
+
+    /// A node's key, and whether it is drawn.
+    #[inline]
+    fn classify<S: Space>(&self, node: &Resolved, frustum: &Frustum) -> (Key, bool) {
+        if self.key == Key::NOTHING {
+            return (Key::NOTHING, false);
+        }
+        let mirrored = !S::FLAT && node.world.matrix3.determinant() < 0.0;
+        let in_view = S::FLAT || self.unbounded || frustum.may_see(&self.bounds, &node.world);
+        (self.key.with_mirrored(mirrored), in_view && !node.hidden)
+    }
 }
 
 /// The bottom row of an affine pose says nothing, so the material's colour rides there. That of a
@@ -123,11 +157,6 @@ fn classify<S: Space>(scene: &Scene<S>, slot: u32, node: &Resolved, frustum: &Fr
 #[inline]
 fn instance_of<S: Space>(scene: &Scene<S>, node: &Resolved) -> Instance {
     let (Resolved { world, .. }, color) = (node, scene.nodes.color[node.painter as usize]);
-    let column = |xyz: glam::Vec3A, w: f32| {
-        Vec4::select(glam::BVec4A::new(true, true, true, false), xyz.extend(0.0), Vec4::splat(w))
-    };
-    let [x, y] = [column(world.x_axis, color.x), column(world.y_axis, color.y)];
-    Instance {
-        pose: Mat4::from_cols(x, y, column(world.z_axis, color.z), column(world.translation, color.w)),
-    }
+    let [x, y] = [world.x_axis.extend(color.x), world.y_axis.extend(color.y)];
+    Instance { pose: Mat4::from_cols(x, y, world.z_axis.extend(color.z), world.translation.extend(color.w)) }
 }

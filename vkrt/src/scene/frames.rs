@@ -5,16 +5,35 @@ use super::builtin::Lamp;
 use super::follower::Follower;
 use super::{Instance, Scene, Space, View};
 use crate::{Buffer, Gpu, Memory, Result};
+use glam::Mat4;
+use std::ops::Range;
 
 /// A set that this many frames did without is dropped.
 const PATIENCE: u32 = 240;
 
+/// The instances in the 128 MiB that every device can bind at once.
+const WINDOW: u32 = 1 << 21;
+
 pub(super) struct Frame {
     pub instances: Buffer<Instance>,
+    /// The same memory, in pieces of `WINDOW` instances.
+    windows: Vec<Buffer<Mat4>>,
     pub lamps: Buffer<Lamp>,
     /// The nodes whose instances this set has wrong.
     stale: SlotSet,
     unused_for: u32,
+}
+
+impl Frame {
+    /// A range of instances, as ranges of buffers that a shader can bind.
+    #[inline]
+    pub fn windows(&self, range: Range<u32>) -> impl Iterator<Item = (&Buffer<Mat4>, Range<u32>)> {
+        (range.start / WINDOW..range.end.div_ceil(WINDOW)).map(move |window| {
+            let [start, end] =
+                [range.start, range.end].map(|at| at.saturating_sub(window * WINDOW).min(WINDOW));
+            (&self.windows[window as usize], start..end)
+        })
+    }
 }
 
 /// Replaces a buffer that is too short, or far too long, and tells whether it did.
@@ -46,7 +65,7 @@ impl Frames {
             stale.fill(scene.nodes.slots());
             let (instances, lamps) =
                 (Buffer::zeroed_in(gpu, 1, Memory::Upload)?, Buffer::zeroed_in(gpu, 1, Memory::Upload)?);
-            self.0.push(Frame { instances, lamps, stale, unused_for: 0 });
+            self.0.push(Frame { instances, windows: Vec::new(), lamps, stale, unused_for: 0 });
         }
         let chosen = free.unwrap_or(self.0.len() - 1);
         self.0[..=chosen].rotate_right(1);
@@ -63,8 +82,13 @@ impl Frames {
         let replaced = fit(&mut frame.instances, follower.batches.len());
         if !matches!(replaced, Ok(false)) {
             frame.stale.fill(scene.nodes.slots());
+            frame.windows.clear();
         }
         replaced?;
+        for start in (0..frame.instances.len()).step_by(WINDOW as usize).skip(frame.windows.len()) {
+            let end = frame.instances.len().min(start + WINDOW as usize);
+            frame.windows.push(frame.instances.slice(start..end)?.cast()?);
+        }
         follower.write(scene, &mut frame.instances.map_mut()?, &mut frame.stale);
         fit(&mut frame.lamps, scene.lights.len())?;
         Ok(frame)

@@ -67,7 +67,9 @@ impl<S: Space> Mesh<S> {
         if !indices.len().is_multiple_of(primitive as usize) {
             return Err(SceneError::IndexCount { indices: indices.len(), per_primitive: primitive as usize });
         }
-        if let Some(&index) = indices.iter().max().filter(|&&index| index as usize >= vertices.len()) {
+        if let Some(index) =
+            indices.iter().copied().reduce(u32::max).filter(|&index| index as usize >= vertices.len())
+        {
             return Err(SceneError::Index { index, vertices: vertices.len() });
         }
         if let Some(vertex) = vertices.iter().position(|vertex| !S::position(vertex).is_finite()) {

@@ -37,6 +37,7 @@ mod tree;
 
 // Drawing it.
 mod batches;
+mod blocks;
 mod builtin;
 mod follower;
 mod frames;

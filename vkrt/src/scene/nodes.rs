@@ -5,7 +5,7 @@
 
 use super::bits::SlotSet;
 use super::tree::{NONE, Tree};
-use glam::{Affine3, Affine3A, Vec4};
+use glam::{Affine3A, Vec3A, Vec4};
 
 pub(super) const ROOT: u32 = 1;
 
@@ -22,24 +22,48 @@ pub(super) struct Own {
     pub hidden: bool,
 }
 
+/// A pose in three aligned vectors, with the translation in their last lanes. glam's `Affine3` is as
+/// small, but converting it stalls on overlapping stores.
+#[derive(Clone, Copy)]
+pub(super) struct Packed([Vec4; 3]);
+
+impl From<Affine3A> for Packed {
+    #[inline]
+    fn from(Affine3A { matrix3, translation: at }: Affine3A) -> Self {
+        Self([matrix3.x_axis.extend(at.x), matrix3.y_axis.extend(at.y), matrix3.z_axis.extend(at.z)])
+    }
+}
+
+impl From<Packed> for Affine3A {
+    #[inline]
+    fn from(Packed([x, y, z]): Packed) -> Self {
+        Self::from_cols(
+            Vec3A::from_vec4(x),
+            Vec3A::from_vec4(y),
+            Vec3A::from_vec4(z),
+            Vec3A::new(x.w, y.w, z.w),
+        )
+    }
+}
+
 /// A node's state with that of its ancestors applied.
 #[derive(Clone, Copy)]
-pub(super) struct Resolved<Pose = Affine3A> {
-    pub world: Pose,
+pub(super) struct Resolved {
+    pub world: Affine3A,
     /// The node whose material applies.
     pub painter: u32,
     pub hidden: bool,
 }
 
-const OUTSIDE: Resolved<Affine3> = Resolved { world: Affine3::IDENTITY, painter: NONE, hidden: false };
+const OUTSIDE: Resolved = Resolved { world: Affine3A::IDENTITY, painter: NONE, hidden: false };
 
 #[derive(Default)]
 pub(super) struct Nodes {
     pub tree: Tree,
     pub own: Vec<Own>,
-    pub local: Vec<Affine3>,
+    pub local: Vec<Packed>,
     pub color: Vec<Vec4>,
-    handed_down: Vec<Resolved<Affine3>>,
+    handed_down: Vec<Resolved>,
     free: Vec<u32>,
     /// Parents whose `handed_down` is out of date. All that is under one is `changed`, and all the
     /// parents under it are `outdated`, so marking can stop there.
@@ -80,7 +104,7 @@ impl Nodes {
         let len = self.slots() + 1;
         extend(&mut self.tree.links, len, Default::default());
         extend(&mut self.own, len, Own::default());
-        extend(&mut self.local, len, Affine3::IDENTITY);
+        extend(&mut self.local, len, Affine3A::IDENTITY.into());
         extend(&mut self.color, len, Vec4::ONE);
         extend(&mut self.handed_down, len, OUTSIDE);
         self.outdated.grow(len);
@@ -115,7 +139,7 @@ impl Nodes {
             release(slot, *own);
             *own = Own { generation: own.generation.wrapping_add(1), ..Own::default() };
             self.tree.links[slot as usize] = Default::default();
-            self.local[slot as usize] = Affine3::IDENTITY;
+            self.local[slot as usize] = Affine3A::IDENTITY.into();
             self.outdated.remove(slot);
             self.changed.insert(slot);
         }
@@ -150,7 +174,7 @@ impl Nodes {
     pub fn resolve(&self, slot: u32) -> Resolved {
         let (own, above) = (&self.own[slot as usize], &self.handed_down[self.tree.parent(slot) as usize]);
         Resolved {
-            world: Affine3A::from(above.world) * Affine3A::from(self.local[slot as usize]),
+            world: above.world * Affine3A::from(self.local[slot as usize]),
             painter: if own.style == NONE { above.painter } else { slot },
             hidden: own.hidden | above.hidden,
         }
@@ -175,8 +199,7 @@ impl Nodes {
         while let Some(slot) = self.outdated.next(from) {
             self.path.extend(self.tree.ancestry(slot).take_while(|&up| self.outdated.contains(up)));
             while let Some(slot) = self.path.pop() {
-                let Resolved { world, painter, hidden } = self.resolve(slot);
-                self.handed_down[slot as usize] = Resolved { world: world.into(), painter, hidden };
+                self.handed_down[slot as usize] = self.resolve(slot);
                 self.outdated.remove(slot);
             }
             from = slot;

@@ -173,21 +173,23 @@ impl<S: Space> Renderer<S> {
             if positions_only && slots.len() >= WELD_FROM {
                 uploaded.weld(mesh)?;
             }
-            let inputs = Inputs {
-                params: Params { cutoff: style.cutoff().unwrap_or(0.0), ..params },
-                lit: style.lit,
-                textured,
-                colored,
-                points: mesh.0.primitive == Primitive::Point,
-                masked: style.cutoff().is_some(),
-                blended: style.alpha == Alpha::Blend,
-                picture: style.texture.as_ref().unwrap_or(no_texture),
-                lamps: &frame.lamps,
-                colors: uploaded.colors.as_ref().unwrap_or(no_colors),
-            };
-            let draw = uploaded.draw(positions_only).instances(&frame.instances).instance_range(instances);
-            S::Vertex::draw(pass, inputs, draw)?;
-            self.draws += 1;
+            for (poses, range) in frame.windows(instances) {
+                let inputs = Inputs {
+                    poses,
+                    params: Params { cutoff: style.cutoff().unwrap_or(0.0), ..params },
+                    lit: style.lit,
+                    textured,
+                    colored,
+                    points: mesh.0.primitive == Primitive::Point,
+                    masked: style.cutoff().is_some(),
+                    blended: style.alpha == Alpha::Blend,
+                    picture: style.texture.as_ref().unwrap_or(no_texture),
+                    lamps: &frame.lamps,
+                    colors: uploaded.colors.as_ref().unwrap_or(no_colors),
+                };
+                S::Vertex::draw(pass, inputs, uploaded.draw(positions_only).instance_range(range))?;
+                self.draws += 1;
+            }
         }
         pass.set_state(&DrawState::default());
         Ok(())

@@ -156,12 +156,27 @@ impl<'a> Accessor<'a> {
     #[inline]
     pub fn vector<const N: usize>(&self, index: u32) -> [f32; N] {
         let (bytes, size) = (self.element(index), self.component.bytes());
+        // Nearly all attributes are plain floats.
+        if self.component == Component::F32 && self.width == N {
+            return bytemuck::pod_read_unaligned::<[u32; N]>(&bytes[..4 * N])
+                .map(|bits| f32::from_bits(u32::from_le(bits)));
+        }
         let number = |i: usize| self.component.number(&bytes[i * size..], self.normalized);
         std::array::from_fn(|i| if i < self.width { number(i) } else { 1.0 })
     }
 
     pub fn indices(&self) -> Result<Vec<u32>> {
         let component = self.component.for_indices(self.at)?;
-        Ok((0..self.count).map(|index| component.bits(self.element(index))).collect())
+        let packed = self.replaced.is_empty() && self.dense.stride == component.bytes();
+        let bytes = || &self.dense.bytes[..self.count as usize * self.dense.stride];
+        Ok(match component {
+            Component::U16 if packed => {
+                bytes().as_chunks().0.iter().map(|&two| u16::from_le_bytes(two).into()).collect()
+            }
+            Component::U32 if packed => {
+                bytes().as_chunks().0.iter().map(|&four| u32::from_le_bytes(four)).collect()
+            }
+            _ => (0..self.count).map(|index| component.bits(self.element(index))).collect(),
+        })
     }
 }

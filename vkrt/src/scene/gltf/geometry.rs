@@ -73,7 +73,11 @@ pub fn read(
     let indices = indices.map_or_else(|| Ok((0..positions.count).collect()), |indices| indices.indices())?;
     let (primitive, mut indices) =
         as_list(mode, indices).ok_or_else(|| at.invalid(format!("has the unknown mode {mode}")))?;
-    let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else { return Ok(None) };
+    if indices.is_empty() {
+        return Ok(None);
+    }
+    let (first, last) =
+        indices.iter().fold((u32::MAX, 0), |(first, last), &index| (first.min(index), last.max(index)));
     if last >= positions.count {
         return Err(at.invalid(format!("has the index {last}, but only {} vertices", positions.count)));
     }

@@ -60,8 +60,9 @@ impl Model {
     /// As [`open`](Self::open), for a model that may name files anywhere under `folder`.
     pub fn open_within(gpu: &Gpu, path: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let files = Files::within(path.parent().unwrap_or(path), folder.as_ref())?;
-        Self::load(gpu, &files.read(path)?, files)
+        let files = Files::none();
+        let bytes = files.read(path)?;
+        Self::load(gpu, &bytes, files.within(path.parent().unwrap_or(path), folder.as_ref())?)
     }
 
     /// As [`open`](Self::open), for the bytes of a model that names no other file.

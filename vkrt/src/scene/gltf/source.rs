@@ -25,10 +25,10 @@ impl Files {
         Self { folders: None, bytes: Budget::new("bytes of files", super::MAX_FILE_BYTES) }
     }
 
-    pub fn within(base: &Path, root: &Path) -> Result<Self> {
+    pub fn within(self, base: &Path, root: &Path) -> Result<Self> {
         // Joining turns the empty parent of a bare file name into the working directory.
         let root = Path::new(".").join(root).canonicalize().map_err(unreadable(root))?;
-        Ok(Self { folders: Some((base.into(), root)), ..Self::none() })
+        Ok(Self { folders: Some((base.into(), root)), ..self })
     }
 
     pub fn charge(&self, bytes: u64) -> Result<()> {
