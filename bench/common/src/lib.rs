@@ -26,6 +26,7 @@ mod inputs;
 pub mod overlap;
 pub mod passes;
 pub mod roundtrip;
+pub mod scene;
 pub mod small;
 mod subject;
 pub mod threads;
