@@ -38,6 +38,8 @@ pages! {
     kernels
     migrating
     resources
+    #[cfg(feature = "gltf")]
+    scenes
     shipping
     tuning
 }

@@ -1,8 +1,9 @@
 //! A scene whose material is your own two shaders: `cube OUT.png`.
 
+use vkrt::format::Rgba8Srgb;
 use vkrt::glam::Affine3A;
 use vkrt::scene::{Camera, Material, Mesh, Poses, Renderer, Scene, Vertex, srgb};
-use vkrt::{Gpu, raster};
+use vkrt::{Gpu, Image2D, raster};
 
 #[raster("cube.vert", "cube.frag", vertex = Vertex)]
 struct Checker {
@@ -10,11 +11,8 @@ struct Checker {
     push: Poses,
 }
 
-fn main() -> vkrt::Result<()> {
-    let [_, out] = &*std::env::args_os().collect::<Vec<_>>() else {
-        eprintln!("usage: cube OUT.png");
-        std::process::exit(2);
-    };
+/// Draws the picture.
+pub fn draw(gpu: &Gpu) -> vkrt::Result<Image2D<Rgba8Srgb>> {
     let mut scene = Scene::new();
     scene.set_background(srgb(0x1a1e26));
     let cube = scene.add_mesh(scene.root(), &Mesh::cuboid([1.0; 3]))?;
@@ -23,5 +21,13 @@ fn main() -> vkrt::Result<()> {
     let lens = Camera::perspective().with_screen([4.0, 3.0]).with_fov_y(40f32.to_radians());
     let camera = scene.add_camera(scene.root(), lens)?;
     scene.look_at(camera, [0.0, 1.4, 2.5], [0.0; 3])?;
-    Renderer::new(&Gpu::new()?).with_samples(4).render(&mut scene, camera, [480, 360])?.save(out)
+    Renderer::new(gpu).with_samples(4).render(&mut scene, camera, [480, 360])
+}
+
+fn main() -> vkrt::Result<()> {
+    let [_, out] = &*std::env::args_os().collect::<Vec<_>>() else {
+        eprintln!("usage: cube OUT.png");
+        std::process::exit(2);
+    };
+    draw(&Gpu::new()?)?.save(out)
 }

@@ -36,11 +36,10 @@ fn launch(index: u32) -> Particle {
     Particle { position: Vec3::ZERO, age: -2.0 * delay, velocity, hue: spread }
 }
 
-fn main() -> vkrt::Result<()> {
-    let out = std::env::args_os().nth(1).unwrap_or("particles.png".into());
-    let gpu = Gpu::new()?;
-    let particles = Buffer::from_slice(&gpu, &(0..30_000).map(launch).collect::<Vec<_>>())?;
-    let image = Image2D::<Rgba8Srgb>::new(&gpu, [480, 360])?;
+/// Draws the picture.
+pub fn draw(gpu: &Gpu) -> vkrt::Result<Image2D<Rgba8Srgb>> {
+    let particles = Buffer::from_slice(gpu, &(0..30_000).map(launch).collect::<Vec<_>>())?;
+    let image = Image2D::<Rgba8Srgb>::new(gpu, [480, 360])?;
     let sparks = Sparks {
         view: camera::rh::view::look_at_mat4(Vec3::new(0.0, 2.6, 6.5), Vec3::Y, Vec3::Y),
         projection: Camera::perspective().with_screen([4.0, 3.0]).with_fov_y(0.7).projection(),
@@ -59,5 +58,10 @@ fn main() -> vkrt::Result<()> {
     });
     pass.draw(&sparks, Draw::count(4).instances(&particles))?;
     cmd.submit()?;
-    image.save(out)
+    Ok(image)
+}
+
+fn main() -> vkrt::Result<()> {
+    let out = std::env::args_os().nth(1).unwrap_or("particles.png".into());
+    draw(&Gpu::new()?)?.save(out)
 }

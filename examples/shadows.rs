@@ -1,6 +1,6 @@
 //! One scene drawn twice, for depth from the sun and then lit by it: `shadows [OUT.png]`.
 
-use vkrt::format::Depth32F;
+use vkrt::format::{Depth32F, Rgba8Srgb};
 use vkrt::glam::{Affine3A, Mat4, Quat, Vec3};
 use vkrt::scene::{Camera, Instance, Material, Mesh, Renderer, Scene, Vertex, srgb};
 use vkrt::{Gpu, Image2D, raster, uniform};
@@ -28,9 +28,8 @@ struct Sunlit {
     shadow_map: Image2D<Depth32F>,
 }
 
-fn main() -> vkrt::Result<()> {
-    let out = std::env::args_os().nth(1).unwrap_or("shadows.png".into());
-    let gpu = Gpu::new()?;
+/// Draws the picture.
+pub fn draw(gpu: &Gpu) -> vkrt::Result<Image2D<Rgba8Srgb>> {
     let mut scene = Scene::new();
     let root = scene.root();
     scene.set_background(srgb(0x1a1e26));
@@ -52,8 +51,8 @@ fn main() -> vkrt::Result<()> {
     scene.look_at(camera, [2.5, 5.5, 7.5], [0.0, -0.2, 0.0])?;
 
     // The first pass: everything inherits the root's material.
-    let shadow_map = Image2D::<Depth32F>::new(&gpu, [1024, 1024])?;
-    let mut renderer = Renderer::new(&gpu).with_samples(4);
+    let shadow_map = Image2D::<Depth32F>::new(gpu, [1024, 1024])?;
+    let mut renderer = Renderer::new(gpu).with_samples(4);
     scene.set_material(root, &Material::instanced(|view| Caster { proj_view: view.proj_view }))?;
     let mut cmd = gpu.commands()?;
     renderer.draw(&mut cmd.pass((), shadow_map.clear(1.0))?, &mut scene, sun)?;
@@ -70,5 +69,10 @@ fn main() -> vkrt::Result<()> {
         });
         scene.set_material(node, &material)?;
     }
-    renderer.render(&mut scene, camera, [480, 360])?.save(out)
+    renderer.render(&mut scene, camera, [480, 360])
+}
+
+fn main() -> vkrt::Result<()> {
+    let out = std::env::args_os().nth(1).unwrap_or("shadows.png".into());
+    draw(&Gpu::new()?)?.save(out)
 }

@@ -1,5 +1,5 @@
 #version 450
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 struct Particle { vec3 position; float age; vec3 velocity; float hue; };
 layout(binding = 0) buffer Particles { Particle particles[]; };
