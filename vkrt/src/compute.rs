@@ -167,7 +167,7 @@ fn dispatch<K: Shader + ?Sized>(
 ) -> Result<()> {
     let program = kernel.program();
     start_key(encoder, program, kernel);
-    if encoder.wanted.key != encoder.bound.key {
+    if !encoder.wants_bound_pipeline() {
         switch_pipeline(encoder, gpu, program)?;
     }
     bind_fields(encoder, &program.desc, kernel)?;
@@ -183,7 +183,12 @@ fn record(encoder: &mut Encoder, program: &Program, launch: Launch<'_>) -> Resul
     let (scope, op) = match launch {
         Launch::Invocations(count) => {
             let size = encoder.pipelines.get(encoder.pipeline).local_size;
-            (Scope::Compute, direct(encoder, [0, 1, 2].map(|axis| count[axis].div_ceil(size[axis].into())))?)
+            // A 64-bit division is several times slower.
+            let groups = |axis: usize| match u32::try_from(count[axis]) {
+                Ok(count) => count.div_ceil(size[axis]).into(),
+                Err(_) => count[axis].div_ceil(size[axis].into()),
+            };
+            (Scope::Compute, direct(encoder, [groups(0), groups(1), groups(2)])?)
         }
         Launch::Groups(groups) => (Scope::Compute, direct(encoder, groups)?),
         Launch::Indirect(bytes) => {
@@ -214,12 +219,12 @@ fn record(encoder: &mut Encoder, program: &Program, launch: Launch<'_>) -> Resul
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn direct(encoder: &Encoder, groups: [u64; 3]) -> Result<Op> {
     const AXES: [&str; 3] =
         ["maxComputeWorkGroupCount[0]", "maxComputeWorkGroupCount[1]", "maxComputeWorkGroupCount[2]"];
     for axis in 0..3 {
         check_limit(AXES[axis], groups[axis], encoder.device.info.limits.max_compute_work_group_count[axis])?;
     }
-    Ok(Op::Dispatch(groups.map(|count| count as u32)))
+    Ok(Op::Dispatch([groups[0] as u32, groups[1] as u32, groups[2] as u32]))
 }

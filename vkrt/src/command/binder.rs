@@ -229,7 +229,7 @@ impl Binder<'_> {
         self.hazards.staged_wild = true;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn buffer(&mut self, index: usize, element: usize, bytes: &Bytes) -> Result<()> {
         self.access(index, &bytes.buffer, bytes.region())?;
         let (slot, limits, mut len) = (&self.slots[index], &self.device.info.limits, bytes.len as u64);

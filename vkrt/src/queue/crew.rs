@@ -1,78 +1,52 @@
 //! Threads that share large copies, since one thread's `memcpy` is several times slower than the bus.
 
-use crate::error::Result;
 use parking_lot::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 /// More than this gain nothing on a PCIe 5 bus.
 const MOST_THREADS: usize = 12;
-/// Waking a thread takes about as long as copying this.
-const BYTES_PER_THREAD: usize = 640 << 10;
-
-static THREADS: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
-
-/// How many threads a copy of this length is worth.
-#[inline]
-pub(super) fn threads_for(bytes: usize) -> usize {
-    match bytes / BYTES_PER_THREAD {
-        0 | 1 => 1,
-        wanted => wanted.min(*THREADS),
-    }
-}
+/// A shorter copy is over before other threads have woken.
+const SHARED_BYTES: usize = 3 << 19;
+const PART_BYTES: usize = 128 << 10;
 
 /// Its threads start at the first large copy, sleep between copies and end with it.
 #[derive(Default)]
 pub(super) struct Crew(OnceLock<Option<ThreadPool>>);
 
-impl Crew {
-    /// Runs `work` on this thread, and on up to `threads - 1` others.
-    pub fn run(&self, threads: usize, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
-        let start = || {
-            ThreadPoolBuilder::new()
-                .num_threads(*THREADS - 1)
-                .thread_name(|_| "vkrt copy".into())
-                .build()
-                .ok()
-        };
-        // A rayon worker would run its other jobs while it waits here, and they may want a lock that it holds.
-        let shared = threads > 1 && rayon_core::current_thread_index().is_none();
-        let Some(pool) = shared.then(|| self.0.get_or_init(start).as_ref()).flatten() else {
-            return work();
-        };
-        let outcome = Mutex::new(Ok(()));
-        let work = || _ = work().map_err(|error| *outcome.lock() = Err(error));
-        pool.in_place_scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(|_| work()));
-            work();
-        });
-        outcome.into_inner()
-    }
+fn start() -> Option<ThreadPool> {
+    let others = std::thread::available_parallelism().ok()?.get().min(MOST_THREADS) - 1;
+    (others > 0).then(|| {
+        ThreadPoolBuilder::new().num_threads(others).thread_name(|_| "vkrt copy".into()).build().ok()
+    })?
+}
 
+impl Crew {
     /// `memcpy` is slow into memory that is not `cached`.
     #[inline]
     pub fn copy(&self, to: &mut [u8], from: &[u8], cached: bool) {
-        match threads_for(from.len()) {
-            1 => copy_bytes(to, from, !cached && from.len() >= 32 << 10),
-            threads => self.copy_shared(threads, to, from),
+        // A rayon worker would run its other jobs while it waits here, and they may want a lock that it holds.
+        let shared = from.len() >= SHARED_BYTES && rayon_core::current_thread_index().is_none();
+        match shared.then(|| self.0.get_or_init(start).as_ref()).flatten() {
+            Some(pool) => share(pool, to, from),
+            None => copy_bytes(to, from, !cached && from.len() >= 32 << 10),
         }
     }
+}
 
-    fn copy_shared(&self, threads: usize, to: &mut [u8], from: &[u8]) {
-        const PART_BYTES: usize = 256 << 10;
-        let parts = Mutex::new(to.chunks_mut(PART_BYTES).zip(from.chunks(PART_BYTES)));
-        let next = || parts.lock().next();
-        _ = self.run(threads, || {
-            std::iter::from_fn(next).for_each(|(to, part)| copy_bytes(to, part, true));
-            Ok(())
-        });
-    }
+fn share(pool: &ThreadPool, to: &mut [u8], from: &[u8]) {
+    let parts = Mutex::new(to.chunks_mut(PART_BYTES).zip(from.chunks(PART_BYTES)));
+    let work =
+        || std::iter::from_fn(|| parts.lock().next()).for_each(|(to, from)| copy_bytes(to, from, true));
+    pool.in_place_scope(|scope| {
+        (0..pool.current_num_threads()).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
 }
 
 /// Copies `from` to `to`. `streaming` bypasses the cache, which saves
 /// reading each line before it is overwritten.
-pub(super) fn copy_bytes(to: &mut [u8], from: &[u8], streaming: bool) {
+fn copy_bytes(to: &mut [u8], from: &[u8], streaming: bool) {
     #[cfg(target_arch = "x86_64")]
     if streaming {
         use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};

@@ -239,6 +239,12 @@ impl Encoder {
         Ok(())
     }
 
+    /// Keys are a word or two, for which a loop beats a call to `memcmp`.
+    #[inline]
+    pub fn wants_bound_pipeline(&self) -> bool {
+        self.wanted.key.iter().eq(&self.bound.key)
+    }
+
     /// Binds the pipeline that `wanted.key` names, and sizes `wanted` for it.
     pub fn switch_pipeline(
         &mut self,

@@ -1,9 +1,9 @@
 //! Moves bytes between the host's slices and memory that it cannot map.
 //!
-//! A large transfer is cut into pieces and shared among threads. Each thread has a *lane* of two
-//! chunks, and fills or drains one while the GPU copies the other.
+//! A large transfer is cut into pieces, which go round a *lane* of chunks, so that the host fills or
+//! drains one while the GPU copies another.
 
-use super::crew::{Crew, copy_bytes, threads_for};
+use super::crew::Crew;
 use super::{Encoder, Flush, Gpu, Region, SharedBuffer};
 use crate::device::{Memory, RawBuffer};
 use crate::error::Result;
@@ -11,26 +11,25 @@ use ash::vk;
 use parking_lot::{Mutex, MutexGuard};
 use std::ops::Range;
 
-const CHUNK_BYTES: usize = 4 << 20;
-/// With two chunks each, lanes take 96 MiB at most.
-const LANES: usize = 12;
+const CHUNKS: usize = 4;
+const LARGEST_PIECE_BYTES: usize = 8 << 20;
 /// Below this, a piece takes less time to copy than to submit.
-const SMALLEST_PIECE_BYTES: usize = 256 << 10;
+const SMALLEST_PIECE_BYTES: usize = 512 << 10;
+/// How many threads can transfer at once. Lanes take 96 MiB at most.
+const LANES: usize = 3;
 /// A write up to this long travels in the batch's own memory.
 const SMALL_WRITE_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub(crate) struct Staging {
     lanes: [Mutex<Lane>; LANES],
-    /// One for staged transfers, which wait for the queue, and one for copies made while it is locked.
     crew: Crew,
-    direct_crew: Crew,
 }
 
 #[derive(Default)]
 struct Lane {
     /// The one to use next comes first.
-    chunks: [Option<SharedBuffer>; 2],
+    chunks: [Option<SharedBuffer>; CHUNKS],
 }
 
 /// Part of a transfer, as it lies in staging memory.
@@ -43,17 +42,23 @@ pub(crate) struct Piece {
 }
 
 /// Records the copy of a piece: stages its own side of the started command, commits, and emits.
-pub(crate) trait CopyPiece: Fn(&mut Encoder, Piece) -> Result<()> + Sync {}
-impl<F: Fn(&mut Encoder, Piece) -> Result<()> + Sync> CopyPiece for F {}
+pub(crate) trait CopyPiece: Fn(&mut Encoder, Piece) -> Result<()> {}
+impl<F: Fn(&mut Encoder, Piece) -> Result<()>> CopyPiece for F {}
 
 impl Lane {
-    fn next_chunk(&mut self, gpu: &Gpu) -> Result<SharedBuffer> {
-        let chunk = match &self.chunks[0] {
-            Some(chunk) => chunk.clone(),
-            None => gpu.allocating(|| RawBuffer::staging(gpu.device(), CHUNK_BYTES, Memory::Host))?,
+    /// The chunk that was used longest ago, once the GPU has finished with it.
+    fn next_chunk(&mut self, gpu: &Gpu, len: usize) -> Result<SharedBuffer> {
+        if let Some(chunk) = &self.chunks[0] {
+            gpu.timeline().wait(chunk.usage.blocker(true))?;
+        }
+        let chunk = match self.chunks[0].take().filter(|chunk| chunk.size_bytes >= len as u64) {
+            Some(chunk) => chunk,
+            None => {
+                gpu.allocating(|| RawBuffer::staging(gpu.device(), len.next_power_of_two(), Memory::Host))?
+            }
         };
-        self.chunks = [self.chunks[1].take(), Some(chunk.clone())];
-        gpu.timeline().wait(chunk.usage.blocker(true))?;
+        self.chunks[0] = Some(chunk.clone());
+        self.chunks.rotate_left(1);
         Ok(chunk)
     }
 }
@@ -64,7 +69,7 @@ impl Gpu {
     /// Copies between two slices of the same length, on several threads if they are long.
     #[inline]
     pub(crate) fn copy_host(&self, to: &mut [u8], from: &[u8], to_cached: bool) {
-        self.staging().direct_crew.copy(to, from, to_cached);
+        self.staging().crew.copy(to, from, to_cached);
     }
 
     /// A free lane; if possible one that need not wait for earlier work.
@@ -84,43 +89,36 @@ impl Gpu {
         if data.len() <= SMALL_WRITE_BYTES {
             return self.timeline().batch(Flush::Later, |batch| batch.upload(data, copy)).map(drop);
         }
-        let threads = threads_for(data.len());
-        let piece_bytes = piece_bytes(data.len(), threads, unit_bytes);
-        let pieces = Mutex::new(data.chunks(piece_bytes).enumerate());
-        self.staging().crew.run(threads, || {
-            let mut lane = self.lane();
-            while let Some((index, part)) = next(&pieces) {
-                let chunk = lane.next_chunk(self)?;
-                // SAFETY: the lane is ours, and the GPU has finished with the chunk.
-                copy_bytes(unsafe { chunk.host_bytes(0, part.len()).as_mut() }, part, threads > 1);
-                self.copy_piece(&chunk, index * piece_bytes, part.len(), false, &copy)?;
-            }
-            Ok(())
-        })
+        let (mut lane, piece_bytes) = (self.lane(), piece_bytes(data.len(), unit_bytes));
+        for (index, part) in data.chunks(piece_bytes).enumerate() {
+            let chunk = lane.next_chunk(self, piece_bytes)?;
+            // SAFETY: the lane is ours, and the GPU has finished with the chunk.
+            self.copy_host(unsafe { chunk.host_bytes(0, part.len()).as_mut() }, part, chunk.cached());
+            self.copy_piece(&chunk, index * piece_bytes, part.len(), false, &copy)?;
+        }
+        Ok(())
     }
 
     /// Fills `out` from the device in pieces that are multiples of `unit_bytes`.
     pub(crate) fn download(&self, out: &mut [u8], unit_bytes: usize, copy: impl CopyPiece) -> Result<()> {
-        let threads = threads_for(out.len());
-        let piece_bytes = piece_bytes(out.len(), threads, unit_bytes);
-        let pieces = Mutex::new(out.chunks_mut(piece_bytes).enumerate());
-        self.staging().crew.run(threads, || {
-            let mut lane = self.lane();
-            let mut fetch = || -> Result<_> {
-                let Some((index, part)) = next(&pieces) else { return Ok(None) };
-                let chunk = lane.next_chunk(self)?;
-                let serial = self.copy_piece(&chunk, index * piece_bytes, part.len(), true, &copy)?;
-                Ok(Some((chunk, serial, part)))
-            };
-            let mut fetched = fetch()?;
-            while let Some((chunk, serial, part)) = fetched {
-                fetched = fetch()?;
+        let (mut lane, piece_bytes) = (self.lane(), piece_bytes(out.len(), unit_bytes));
+        let mut parts = out.chunks_mut(piece_bytes).enumerate().peekable();
+        let mut fetched: [Option<(SharedBuffer, u64, &mut [u8])>; CHUNKS] = Default::default();
+        // Each turn drains the chunk that was fetched longest ago, and fetches into it again.
+        while parts.peek().is_some() || fetched.iter().any(Option::is_some) {
+            if let Some((chunk, serial, part)) = fetched[0].take() {
                 self.timeline().wait(serial)?;
                 // SAFETY: the lane is ours, and the GPU has finished with the chunk.
-                copy_bytes(part, unsafe { chunk.host_bytes(0, part.len()).as_ref() }, threads > 1);
+                self.copy_host(part, unsafe { chunk.host_bytes(0, part.len()).as_ref() }, true);
             }
-            Ok(())
-        })
+            if let Some((index, part)) = parts.next() {
+                let chunk = lane.next_chunk(self, piece_bytes)?;
+                let serial = self.copy_piece(&chunk, index * piece_bytes, part.len(), true, &copy)?;
+                fetched[0] = Some((chunk, serial, part));
+            }
+            fetched.rotate_left(1);
+        }
+        Ok(())
     }
 
     fn copy_piece(
@@ -150,14 +148,9 @@ impl Encoder {
     }
 }
 
-fn next<I: Iterator>(shared: &Mutex<I>) -> Option<I::Item> {
-    shared.lock().next()
-}
-
-/// How long a piece is: at least two to a thread, so that the host's copies overlap the GPU's.
-fn piece_bytes(total_bytes: usize, threads: usize, unit_bytes: usize) -> usize {
-    let even = (total_bytes / (threads * 2)).next_multiple_of(4096).clamp(SMALLEST_PIECE_BYTES, CHUNK_BYTES);
-    (even / unit_bytes).max(1) * unit_bytes
+fn piece_bytes(total_bytes: usize, unit_bytes: usize) -> usize {
+    let even = (total_bytes / CHUNKS).next_multiple_of(4096).clamp(SMALLEST_PIECE_BYTES, LARGEST_PIECE_BYTES);
+    even.next_multiple_of(unit_bytes).min(LARGEST_PIECE_BYTES / unit_bytes * unit_bytes)
 }
 
 #[cfg(test)]
@@ -168,8 +161,8 @@ mod tests {
     fn pieces_are_whole_units_and_fit_a_chunk() {
         for (total, unit) in [(1, 1), (300_000, 12), (1 << 30, 1), (1 << 30, 32_768 * 16), (9_999_999, 3333)]
         {
-            let piece = piece_bytes(total, threads_for(total), unit);
-            assert!(piece.is_multiple_of(unit) && (1..=CHUNK_BYTES).contains(&piece));
+            let piece = piece_bytes(total, unit);
+            assert!(piece.is_multiple_of(unit) && (1..=LARGEST_PIECE_BYTES).contains(&piece));
         }
     }
 }

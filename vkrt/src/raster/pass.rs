@@ -448,7 +448,7 @@ impl Pass<'_> {
         let mut key = Variant { key: &mut encoder.wanted.key, roomy_len: 0 };
         state.hash_baked(&mut key);
         (targets.key.colors(), targets.key.depth, targets.key.samples, strides).hash(&mut key);
-        if encoder.wanted.key != encoder.bound.key {
+        if !encoder.wants_bound_pipeline() {
             let create = |key: &[u64]| {
                 super::pipeline::create(gpu, program, &key[1..variant_end], strides, state, targets)
             };
