@@ -29,6 +29,7 @@ mod readme {}
 pages! {
     #[cfg(feature = "canvas")]
     canvas
+    architecture
     commands
     devices
     drawing
