@@ -280,6 +280,16 @@ fn a_failure_that_is_not_the_new_shaders_fault_does_not_cost_it_its_place() {
 }
 
 #[test]
+fn a_crate_that_is_not_on_this_machine_is_no_error() {
+    with_copy("elsewhere", |bench| {
+        dynamic::relocate(env!("CARGO_MANIFEST_DIR"), bench.folder.join("absent"));
+        assert_eq!(bench.fill()?, 1010);
+        assert_eq!(*ERRORS.lock().unwrap(), [""; 0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn only_an_edit_makes_a_pipeline_and_old_ones_go() {
     with_copy("leaks", |bench| {
         let values = Buffer::zeroed(bench.gpu, 1)?;

@@ -129,6 +129,40 @@ fn a_cache_that_cannot_be_made_or_saved_is_an_error_that_leaves_nothing_behind()
 }
 
 #[test]
+fn any_call_may_fail_while_caching_warming_and_timing() {
+    let folder = new_folder("every call");
+    let program = |gpu: &Gpu| {
+        gpu.cache_pipelines(&folder)?;
+        gpu.time_kernels(true)?;
+        let (values, pixel): (_, Image2D) = (Buffer::from_slice(gpu, &[1])?, Image2D::new(gpu, [1, 1])?);
+        gpu.warm_raster(&Green {}, &DrawState::default(), pixel.load(), None)?;
+        let mut cmd = gpu.commands()?;
+        cmd.dispatch(&Square { values: &values, rounds: 1 }, 1)?;
+        let recording = cmd.finish()?;
+        recording.submit().and_then(|_| recording.submit())?;
+        assert_eq!((gpu.take_timings()?[0].runs, values.to_vec()?), (2, vec![5]));
+        gpu.save_pipelines()
+    };
+    for fault in [Fault::OutOfMemoryOnce, Fault::DeviceLost] {
+        let (mut spared, mut struck) = (0, true);
+        while struck {
+            with_shim(Disguise::from_environment(), |gpu, shim| {
+                shim.fail_after(spared, fault);
+                let result = program(gpu);
+                struck = shim.struck().is_some();
+                shim.heal();
+                result.or_else(|error| match error {
+                    Error::OutOfMemory { .. } | Error::DeviceLost if struck => Ok(()),
+                    other => Err(other),
+                })
+            });
+            spared += 1;
+        }
+        assert!(spared > 3);
+    }
+}
+
+#[test]
 fn pipelines_warmed_on_other_threads_are_the_ones_that_are_used() {
     with_shim(Disguise::from_environment(), |gpu, shim| {
         let values = Buffer::from_slice(gpu, &[3])?;

@@ -84,9 +84,9 @@ impl Gpu {
     }
 
     fn launch<K: Kernel + ?Sized>(&self, kernel: &K, launch: Launch<'_>) -> Result<()> {
-        self.timeline()
-            .batch(Flush::IfIdle, |batch| with_newest!(kernel => dispatch(batch, self, kernel, launch)))
-            .map(drop)
+        // A reload compiles before the queue is locked.
+        let timeline = self.timeline();
+        with_newest!(kernel => timeline.batch(Flush::IfIdle, |batch| dispatch(batch, self, kernel, launch)).map(drop))
     }
 
     /// Whether the device has the features that a `#[kernel]` or `#[raster]` struct's shaders need.

@@ -9,7 +9,6 @@ mod macros;
 
 // Each layer imports only from those above it.
 mod error;
-mod files;
 #[doc(hidden)]
 pub mod layout;
 

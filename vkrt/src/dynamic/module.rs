@@ -168,10 +168,10 @@ impl Module {
     /// Writes [`spirv`](Self::spirv) to a file.
     ///
     /// # Errors
-    /// If the file cannot be written. What it held before is then left as it was.
+    /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        crate::files::replace(path, self.spirv())
+        std::fs::write(path, self.spirv())
             .map_err(|cause| Error::File { path: path.into(), cause: cause.into() })
     }
 }

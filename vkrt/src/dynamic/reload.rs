@@ -190,6 +190,11 @@ impl Live {
                 self.replace(None);
                 false
             }
+            // As is true of a dependency, on any machine but the one that built it.
+            _ if !watch::root(recipe.root).is_dir() => {
+                log::info!(target: "vkrt::reload", "`{}` is not reloaded, since its crate is not here", recipe.name);
+                false
+            }
             _ => {
                 let planned = recipe.plan(args).map(|plan| self.replace(Some(plan)));
                 // What was compiled is unknown if the files changed meanwhile.

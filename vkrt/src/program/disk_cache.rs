@@ -7,6 +7,7 @@ use crate::device::{Device, Owned};
 use crate::error::{Error, Result, check_limit};
 use ash::vk;
 use parking_lot::Mutex;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -34,6 +35,14 @@ fn header(device: &Device) -> Vec<u8> {
 fn read(path: &Path) -> Option<Vec<u8>> {
     let fits = |file: fs::Metadata| file.is_file() && file.len() <= MOST_BYTES;
     path.metadata().is_ok_and(fits).then(|| fs::read(path).ok())?
+}
+
+/// Readers see the old contents or the new, and a failure leaves the old.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = path.with_extension(format!("{:016x}", RandomState::new().hash_one(std::process::id())));
+    fs::write(&draft, bytes)
+        .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 fn file_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
@@ -74,7 +83,7 @@ impl DiskCache {
             // Drivers never evict, so a cache that has outgrown its limit starts afresh.
             check_limit("on the bytes of a pipeline cache", file.len() as u64, MOST_BYTES)
                 .inspect_err(|_| _ = fs::remove_file(&self.path))?;
-            crate::files::replace(&self.path, &file).map_err(file_error(&self.path))?;
+            replace(&self.path, &file).map_err(file_error(&self.path))?;
             *saved = Some(hash);
         }
         Ok(())
