@@ -36,7 +36,8 @@ pub mod canvas;
 pub mod scene;
 
 pub use command::{
-    Bind, BuiltIn, Commands, RawBinding, RawDescriptor, Readback, Recording, Shader, Submission, Timestamp,
+    Bind, BuiltIn, Commands, RawBinding, RawDescriptor, Readback, Recording, ResourceArray, Shader,
+    Submission, Timestamp,
 };
 pub use compute::{Grid, Kernel};
 pub use device::{DeviceChoice, DeviceInfo, DeviceKind, ForeignDevice, Memory, MemoryReport};

@@ -56,7 +56,7 @@ seq!(N in 1..=100 {
 #[kernel("../shaders/textures.comp")]
 pub struct Textures<'a> {
     pub y: &'a Vectors,
-    pub textures: &'a [Image2D<R32F>; common::batch::TEXTURES],
+    pub textures: &'a vkrt::ResourceArray<Image2D<R32F>>,
     #[push]
     pub a: f32,
     #[push]

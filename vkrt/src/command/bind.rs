@@ -28,6 +28,13 @@ pub unsafe trait Bind {
         1
     }
 
+    /// A number that only values with the very same descriptors share.
+    #[doc(hidden)]
+    #[inline]
+    fn lasting_id(&self) -> Option<u64> {
+        None
+    }
+
     /// Fills descriptors of binding number `index`, from `element` on.
     #[doc(hidden)]
     fn bind(&self, binder: &mut Binder<'_>, index: usize, element: usize) -> Result<()>;
@@ -75,6 +82,11 @@ unsafe impl<R: Bind + ?Sized> Bind for &R {
     #[inline]
     fn count(&self) -> usize {
         R::count(self)
+    }
+
+    #[inline]
+    fn lasting_id(&self) -> Option<u64> {
+        R::lasting_id(self)
     }
 
     #[inline]

@@ -80,7 +80,7 @@ pub(crate) fn bind_fields<S: Shader + ?Sized>(
     desc: &ProgramDesc,
     shader: &S,
 ) -> Result<()> {
-    encoder.hazards.start_command();
+    encoder.hazards.start_binding();
     let slots = &encoder.pipelines.get(encoder.pipeline).signature.slots;
     if !desc.pairs.is_empty() {
         encoder.separate.clear();
@@ -156,7 +156,17 @@ impl Binder<'_> {
                 given,
             );
         }
+        let lasting = field.lasting_id().filter(|_| !slot.desc.written);
+        if let Some(notes) = lasting.and_then(|id| self.hazards.renew(index as u32, id)) {
+            if let Some(separate) = self.separate.get_mut(index) {
+                *separate = notes;
+            }
+            return Ok(());
+        }
         field.bind(self, index, 0)?;
+        if let Some(id) = lasting.filter(|_| !self.hazards.staged_wild) {
+            self.hazards.stand(index as u32, id, self.separate.get(index).copied().unwrap_or_default());
+        }
         // An unsized array's layout may be longer than the array, and no descriptor may be left unset.
         let slot = &self.slots[index];
         for spare in given..slot.count as usize {

@@ -25,6 +25,13 @@ pub(crate) struct Slot {
     pub offset_mask: u64,
 }
 
+impl Slot {
+    #[inline]
+    pub fn words(&self) -> Range<usize> {
+        self.first_word..self.first_word + self.words_each * self.count as usize
+    }
+}
+
 pub(crate) struct SetLayout {
     pub layout: Owned<vk::DescriptorSetLayout>,
     pub slots: Range<usize>,
@@ -66,7 +73,7 @@ impl Signature {
             let stages = desc.stages.iter().filter(|stage| mask >> stage.stage as u32 & 1 == 1);
             stages.fold(vk::ShaderStageFlags::empty(), |flags, stage| flags | stage_flag(stage.stage))
         };
-        let words = slots.last().map_or(0, |slot| slot.first_word + slot.words_each * slot.count as usize);
+        let words = slots.last().map_or(0, |slot| slot.words().end);
         let word_of = |slot: usize| slots.get(slot).map_or(words, |slot| slot.first_word);
         let mut sets: Vec<SetLayout> = Vec::new();
         for set in 0..set_count as u32 {

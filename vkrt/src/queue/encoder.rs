@@ -257,6 +257,9 @@ impl Encoder {
             (std::mem::replace(&mut self.pipeline, next), &self.pipelines.get(next).signature);
         let compatible = !self.bound.key.is_empty()
             && self.pipelines.get(last).signature.definition == signature.definition;
+        if !compatible || self.bound.key[0] != key[0] {
+            self.hazards.forget_arrays();
+        }
         self.bound.key.clone_from(key);
         if !compatible {
             self.wanted.descriptors.resize(signature.words, 0);
@@ -279,7 +282,7 @@ impl Encoder {
     pub unsafe fn apply_bindings(&mut self) -> Result<()> {
         if !self.wanted.descriptors.is_empty() {
             // SAFETY: the caller's promise.
-            unsafe { self.apply_sets()? };
+            unsafe { self.apply_sets() }.inspect_err(|_| self.hazards.forget_arrays())?;
         }
         if !self.wanted.push.is_empty() {
             // SAFETY: the bytes cover the bound layout's range.
@@ -291,9 +294,14 @@ impl Encoder {
     unsafe fn apply_sets(&mut self) -> Result<()> {
         let pipeline = self.pipeline;
         for set in 0..self.pipelines.get(pipeline).signature.sets.len() {
-            let layout = &self.pipelines.get(pipeline).signature.sets[set];
-            let words = layout.words.clone();
-            if self.wanted.descriptors[words.clone()] == self.bound.descriptors[words.clone()] {
+            let signature = &self.pipelines.get(pipeline).signature;
+            let (layout, words) = (&signature.sets[set], signature.sets[set].words.clone());
+            let unchanged = |index: usize| {
+                let words = signature.slots[index].words();
+                self.hazards.renews(index as u32)
+                    || self.wanted.descriptors[words.clone()].iter().eq(&self.bound.descriptors[words])
+            };
+            if layout.slots.clone().all(unchanged) {
                 continue;
             }
             if layout.pushed {

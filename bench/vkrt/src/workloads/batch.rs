@@ -111,7 +111,7 @@ pub fn run(bench: &Bench, gpu: &Gpu, batch: &Batch) {
         }),
         Kind::Textures => {
             let texture = |index| Image2D::from_texels(gpu, [1, 1], &[batch::texel(index)]).unwrap();
-            let textures: &[Image2D<R32F>; TEXTURES] = &std::array::from_fn(texture);
+            let textures: &vkrt::ResourceArray<Image2D<R32F>> = &(0..TEXTURES).map(texture).collect();
             if let Err(refusal) = gpu.warm(&Textures { y: &buffers[0], textures, a: 0.0, x: 0 }) {
                 return batch.skip(&refusal.to_string());
             }

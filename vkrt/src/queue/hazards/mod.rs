@@ -4,6 +4,8 @@
 //! leaves no trace. Barriers are global, but name only the stages on their two sides: on NVIDIA one
 //! over all commands costs three times as much. So each scope has its own idea of what is safe.
 
+mod standing;
+
 use crate::device::{Device, Tracked, Usage};
 use crate::error::{Error, Result};
 use ash::vk::{AccessFlags as Access, PipelineStageFlags as Stage};
@@ -122,6 +124,8 @@ struct Entry {
     /// The last staging that named it, and whether that one writes it.
     staging: u64,
     staged_write: bool,
+    /// Whether a standing read of it is missing from `reads`.
+    standing: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -144,6 +148,7 @@ pub(crate) struct Hazards {
     places: Vec<u32>,
     entries: Vec<Entry>,
     staged: Vec<Staged>,
+    standing: standing::Standing,
     staging: u64,
     /// Whether the staged command names a resource twice and writes it.
     may_overlap: bool,
@@ -171,10 +176,12 @@ impl Hazards {
         self.unordered = [if behind_work { Scope::Any.masks() } else { Masks::default() }; SCOPES];
         self.used = Masks::default();
         self.wild = false;
+        self.standing.last = 0;
     }
 
     /// Lets go of every resource.
     pub fn release(&mut self) {
+        self.forget_arrays();
         self.staged.clear();
         for entry in self.entries.drain(..) {
             entry.resource.usage.holders.fetch_sub(1, Release);
@@ -183,6 +190,7 @@ impl Hazards {
 
     #[inline]
     pub fn start_command(&mut self) {
+        self.start_standing();
         self.staged.clear();
         self.staging += 1;
         self.may_overlap = false;
@@ -218,13 +226,23 @@ impl Hazards {
         // Even if its command fails, whoever waits for the resource must send this batch on its way.
         self.batch_serial.inspect(|&serial| resource.usage.stamp(serial, false));
         let (reads, writes) = Default::default();
-        self.entries.push(Entry { resource, reads, writes, staging: 0, staged_write: false });
+        self.entries.push(Entry {
+            resource,
+            reads,
+            writes,
+            staging: 0,
+            staged_write: false,
+            standing: false,
+        });
         Some(place)
     }
 
     /// Adds an access of a held resource to the command.
     #[inline]
     pub fn stage(&mut self, entry: u32, region: Region, write: bool, label: u32) {
+        if write && self.entries[entry as usize].standing {
+            self.fall();
+        }
         let held = &mut self.entries[entry as usize];
         let again = held.staging == self.staging;
         held.staged_write = write || (again && held.staged_write);
@@ -235,7 +253,7 @@ impl Hazards {
 
     #[inline]
     pub fn has_staged(&self) -> bool {
-        !self.staged.is_empty() || self.staged_wild
+        !self.staged.is_empty() || self.staged_wild || self.standing.renewed
     }
 
     /// Fails if the staged command writes memory that it also uses otherwise.
@@ -330,6 +348,7 @@ impl Hazards {
     #[inline]
     fn record_staged(&mut self, scope: Scope) {
         self.wild |= self.staged_wild;
+        self.standing.commit(self.command);
         for access in &self.staged {
             let entry = &mut self.entries[access.entry as usize];
             let history = if access.write { &mut entry.writes } else { &mut entry.reads };
