@@ -74,6 +74,8 @@ fn a_small_file_cannot_ask_for_millions_of_nodes() {
         file.json["nodes"] = json!(vec![json!({"mesh": 0}); 2100]);
         file.json["scenes"][0]["nodes"] = json!((0..2100).collect::<Vec<_>>());
         assert_error!(Model::decode(gpu, &file.glb()), Error::Gltf(GltfError::Limit { what: "nodes", .. }));
+        let empty_nodes = format!(r#"{{"nodes":[{}{{}}]}}"#, "{},".repeat(1 << 23));
+        assert_error!(Model::decode(gpu, empty_nodes.as_bytes()), Error::Gltf(GltfError::Limit { .. }));
         Ok(())
     });
 }

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 const MAX_FILE_BYTES: u64 = 1 << 31;
 const MAX_JSON_BYTES: u64 = 1 << 28;
+const MAX_JSON_OBJECTS: u64 = 1 << 23;
 const MAX_DECODED_BYTES: u64 = 1 << 31;
 const MAX_NODES: u64 = 1 << 22;
 
@@ -40,8 +41,8 @@ struct Part {
 /// Skins, morph targets, animations, cameras and lights are left out. The extensions
 /// `KHR_materials_unlit`, `KHR_mesh_quantization` and `KHR_texture_transform` are understood.
 ///
-/// A model can have 2 GiB of files, 256 MiB of JSON, 2 GiB of decoded vertices, indices and texels,
-/// and 4,194,304 nodes, counting each primitive of a mesh that has several.
+/// A model can have 2 GiB of files, 256 MiB of JSON with 8,388,608 objects, 2 GiB of decoded vertices,
+/// indices and texels, and 4,194,304 nodes, counting each primitive of a mesh that has several.
 #[derive(Debug)]
 pub struct Model {
     parts: Vec<Part>,
@@ -84,9 +85,11 @@ impl Model {
             if std::mem::replace(&mut visited[index], true) {
                 return Err(at.invalid("has two parents, or is its own ancestor").into());
             }
+            budget.charge(1)?;
             let mut primitives: Option<Primitives> = None;
             if let Some(mesh) = node.mesh {
                 let json = At("meshes", mesh).find(&document.meshes)?;
+                budget.charge(if json.primitives.len() > 1 { json.primitives.len() as u64 } else { 0 })?;
                 primitives = Some(match &mut meshes[mesh] {
                     Some(read) => Arc::clone(read),
                     unread => {
@@ -94,9 +97,6 @@ impl Model {
                     }
                 });
             }
-            budget.charge(
-                1 + primitives.as_ref().map(|all| all.len() as u64).filter(|&len| len > 1).unwrap_or(0),
-            )?;
             pending.extend(node.children.iter().rev().map(|&child| (child, Some(parts.len()))));
             parts.push(Part { parent, name: node.name.clone(), pose: pose(node, at)?, primitives });
         }

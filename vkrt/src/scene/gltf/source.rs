@@ -101,6 +101,9 @@ impl<'a> Source<'a> {
     pub fn parse(bytes: &'a [u8], files: Files) -> Result<Self> {
         let (json, binary) = bytes.strip_prefix(b"glTF").map_or(Ok((bytes, None)), chunks)?;
         Budget::new("bytes of JSON", super::MAX_JSON_BYTES).charge(json.len() as u64)?;
+        // Three bytes make an object that takes a hundred once parsed. Braces in strings count too.
+        let objects = json.iter().filter(|&&byte| byte == b'{').count();
+        Budget::new("JSON objects", super::MAX_JSON_OBJECTS).charge(objects as u64)?;
         let document: Document = serde_json::from_slice(json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json))
             .map_err(|error| GltfError::Json { message: error.to_string() })?;
         let asset = &document.asset;
