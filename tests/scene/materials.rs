@@ -33,6 +33,20 @@ fn colours_and_textures_are_right_in_srgb() {
 }
 
 #[test]
+fn a_multisampled_edge_reads_no_texels_from_beyond_it() {
+    with_gpu(|gpu| {
+        let (mut scene, camera) = stage(1.0)?;
+        let desc = SamplerDesc { wrap: [vkrt::Wrap::Repeat; 3], ..SamplerDesc::filtered(Filter::Nearest) };
+        let material = Material::unlit(WHITE).with_texture(quarters(gpu)?.with(&Sampler::new(gpu, &desc)?));
+        // Its left edge covers one sample of the pixel, and not the centre.
+        put(&mut scene, &card(8.0), &material, at(4.25, -2.0, 0.0))?;
+        let image = Renderer::new(gpu).with_samples(4).render(&mut scene, camera, [1, 1])?;
+        Picture::of(&image)?.expect(0, 0, RED * grey(0.25));
+        Ok(())
+    });
+}
+
+#[test]
 fn lights_add_up_as_on_the_cpu() {
     with_gpu(|gpu| {
         let (mut scene, camera) = stage(8.0)?;

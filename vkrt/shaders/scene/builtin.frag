@@ -10,10 +10,13 @@ struct Lamp {
 layout(binding = 0) uniform sampler2D picture;
 layout(binding = 1) readonly buffer Lamps { Lamp lamps[]; };
 
-layout(location = 0) in vec4 tint;
+layout(location = 0) centroid in vec4 tint;
 layout(location = 1) in vec3 world_normal;
 layout(location = 2) in vec3 world_position;
-layout(location = 3) in vec2 texture_uv;
+// A multisampled pixel's centre can lie outside its triangle, where the texture is something else.
+// The centroid cannot, but only the centres give true derivatives.
+layout(location = 3) centroid in vec2 texture_uv;
+layout(location = 4) in vec2 center_uv;
 
 layout(location = 0) out vec4 target;
 
@@ -31,7 +34,7 @@ vec3 lighting() {
 
 void main() {
     vec4 color = tint;
-    if (TEXTURED) color *= texture(picture, texture_uv);
+    if (TEXTURED) color *= textureGrad(picture, texture_uv, dFdx(center_uv), dFdy(center_uv));
     if (MASKED && color.a < params.cutoff) discard;
     if (LIT) color.rgb *= lighting();
     target = vec4(color.rgb, BLENDED ? color.a : 1);

@@ -18,10 +18,11 @@ layout(location = 2) in vec2 uv;
 layout(binding = 3) readonly buffer Poses { mat4 poses[]; };
 layout(binding = 2) readonly buffer Colors { vec4 colors[]; };
 
-layout(location = 0) out vec4 tint;
+layout(location = 0) centroid out vec4 tint;
 layout(location = 1) out vec3 world_normal;
 layout(location = 2) out vec3 world_position;
-layout(location = 3) out vec2 texture_uv;
+layout(location = 3) centroid out vec2 texture_uv;
+layout(location = 4) out vec2 center_uv;
 
 void main() {
     mat4 pose = poses[gl_InstanceIndex];
@@ -30,7 +31,7 @@ void main() {
     gl_Position = params.proj_view * vec4(world, 1);
     tint = vec4(pose[0].w, pose[1].w, pose[2].w, pose[3].w);
     if (COLORED) tint *= colors[gl_VertexIndex];
-    if (TEXTURED) texture_uv = uv;
+    if (TEXTURED) texture_uv = center_uv = uv;
     if (POINTS) gl_PointSize = 1;
     if (LIT) {
         // The cofactors are the inverse transpose times the determinant, of which only the sign matters.
