@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use vkrt::canvas::kurbo::{Affine, Circle, Rect, Stroke};
 use vkrt::canvas::peniko::{Color, Gradient};
-use vkrt::canvas::{DrawList, Font, ImageStyle, Samples};
+use vkrt::canvas::{DrawList, FixedPath, Font, ImageStyle, Outline, Samples};
 use vkrt::{Image2D, kernel};
 
 use crate::on_both_backends;
@@ -178,6 +178,26 @@ fn frames_in_flight_do_not_share_memory() {
         }
         let at_once = picture(rig, Samples::Four, |list| (0..48).for_each(|index| step(list, index)))?;
         assert!(canvas.image().to_vec()? == at_once);
+        Ok(())
+    });
+}
+
+#[test]
+fn fixed_paths_draw_as_plain_ones_do() {
+    fn draw(list: &mut DrawList, outline: &impl Outline) {
+        list.fill(outline, GLASS);
+        list.stroke(outline, &Stroke::new(2.0), ORANGE);
+        list.push_clip(outline);
+        list.stroke(outline, &Stroke::new(9.0), GLASS);
+        list.pop_clip();
+    }
+    on_both_backends(|rig| {
+        let paths = [pentagram(40.0, 40.0, 30.0), pentagram(80.0, 50.0, 40.0)];
+        let fixed = paths.clone().map(FixedPath::from);
+        let expected = picture(rig, Samples::Four, |list| paths.iter().for_each(|path| draw(list, path)))?;
+        assert!(
+            picture(rig, Samples::Four, |list| fixed.iter().for_each(|path| draw(list, path)))? == expected
+        );
         Ok(())
     });
 }

@@ -101,6 +101,17 @@ fn paths_by_both_rules() {
 }
 
 #[test]
+fn paths_of_many_triangles() {
+    in_every_view("long", |twin| {
+        let turn = |i: i32| f64::from(i) * std::f64::consts::TAU / 900.0;
+        let petals =
+            |i| Point::new(64.0, 48.0) + Vec2::from_angle(turn(i)) * (30.0 + 12.0 * (7.0 * turn(i)).sin());
+        twin.fill(&polyline((0..900).map(petals)), ORANGE);
+        twin.stroke(&polyline((0..700).map(petals)), &Stroke::new(5.0), GLASS);
+    });
+}
+
+#[test]
 fn joins_and_caps() {
     for (join, cap) in [(Join::Miter, Cap::Butt), (Join::Round, Cap::Round), (Join::Bevel, Cap::Square)] {
         in_every_view(&format!("strokes-{join:?}"), |twin| {

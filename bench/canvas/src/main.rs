@@ -40,10 +40,13 @@ fn main() -> ExitCode {
         ["femtovg", "vello_gpu", "vello"].map(|name| Bench::new(name, &wgpu.name));
     let assets = Assets::load();
     let scenes = scenes::all(&assets, |count| ours.scaled(count));
-    let subjects: [(&str, &Bench, Maker); 6] = [
-        ("vkrt", &ours, &|scene| Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, None))),
+    let subjects: [(&str, &Bench, Maker); 7] = [
+        ("vkrt", &ours, &|scene| Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, None, true))),
+        ("vkrt-bezpath", &ours.variant("bezpath"), &|scene| {
+            Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, None, false))
+        }),
         ("vkrt-raster", &ours.variant("raster"), &|scene| {
-            Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, Some(Backend::Raster)))
+            Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, Some(Backend::Raster), true))
         }),
         ("femtovg", &femtovg, &|scene| Box::new(with_femtovg::Drawer::new(&wgpu, scene, &assets))),
         ("vello_gpu", &vello_gpu, &|scene| {

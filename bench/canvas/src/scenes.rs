@@ -32,6 +32,12 @@ pub enum Item {
     Text(Box<parley::Layout<()>>, Point, Color),
 }
 
+impl Item {
+    pub fn path(&self) -> Option<&BezPath> {
+        if let Self::Fill(path, _) | Self::Stroke(path, ..) = self { Some(path) } else { None }
+    }
+}
+
 pub struct Scene {
     pub name: &'static str,
     pub size: [u32; 2],

@@ -1,7 +1,7 @@
 //! vkrt's canvas, with four samples.
 
 use vkrt::canvas::kurbo::{Affine, BezPath, Rect};
-use vkrt::canvas::{Backend, Canvas, Drawing, ImageStyle, Samples, Text};
+use vkrt::canvas::{Backend, Canvas, Drawing, FixedPath, ImageStyle, Samples, Text};
 use vkrt::{Gpu, Image2D};
 
 use crate::Subject;
@@ -12,12 +12,14 @@ pub struct Drawer<'a> {
     canvas: Canvas,
     sheet: Image2D,
     text: Text,
+    /// The scene's paths in turn, unless they are drawn as plain `BezPath`s.
+    fixed: Vec<FixedPath>,
     scratch: BezPath,
     drawing: Option<Drawing>,
 }
 
 impl<'a> Drawer<'a> {
-    pub fn new(gpu: &Gpu, scene: &'a Scene, assets: &Assets, backend: Option<Backend>) -> Self {
+    pub fn new(gpu: &Gpu, scene: &'a Scene, assets: &Assets, backend: Option<Backend>, fixed: bool) -> Self {
         let mut canvas = Canvas::new(gpu, scene.size, Samples::Four).unwrap();
         if let Some(backend) = backend {
             canvas.set_backend(backend).unwrap();
@@ -27,6 +29,13 @@ impl<'a> Drawer<'a> {
             canvas,
             sheet: Image2D::from_texels(gpu, [SHEET; 2], &assets.sheet).unwrap(),
             text: scene.text().map(|(layout, _)| Text::from(layout)).unwrap_or_default(),
+            fixed: scene
+                .items
+                .iter()
+                .filter_map(Item::path)
+                .filter(|_| fixed && !scene.morphs)
+                .map(|path| path.clone().into())
+                .collect(),
             scratch: BezPath::new(),
             drawing: None,
         }
@@ -39,7 +48,7 @@ impl Subject for Drawer<'_> {
         let [x, y, width, height] = scene.area_pixels();
         list.set_scissor(vkrt::Rect { x, y, width, height });
         list.clear(BACKGROUND);
-        let mut pen = stroke(1.0);
+        let (mut pen, mut fixed) = (stroke(1.0), self.fixed.iter());
         for item in &scene.items {
             if let Item::Ring(_, width, _) | Item::Line(_, width, _) | Item::Stroke(_, width, _) = item {
                 pen.width = *width;
@@ -51,6 +60,8 @@ impl Subject for Drawer<'_> {
                 Item::Ellipse(ellipse, color) => list.ellipse(*ellipse, *color),
                 Item::Ring(circle, _, color) => list.stroke(circle, &pen, *color),
                 Item::Line(line, _, color) => list.stroke(line, &pen, *color),
+                Item::Fill(_, color) if let Some(path) = fixed.next() => list.fill(path, *color),
+                Item::Stroke(_, _, color) if let Some(path) = fixed.next() => list.stroke(path, &pen, *color),
                 Item::Fill(path, color) => list.fill(morph(scene, path, frame, &mut self.scratch), *color),
                 Item::Stroke(path, _, color) => {
                     list.stroke(morph(scene, path, frame, &mut self.scratch), &pen, *color)

@@ -22,67 +22,106 @@ const uint METHOD = 7, SHAPES = 0, CLEAR = 1, IMAGES = 2, UNION = 3, STENCIL = 4
 const uint GRADIENT = 8, EVEN_ODD = 16, FLAG_BITS = 5;
 const uint NEAREST = 1, STRAIGHT_ALPHA = 2, TRANSFER_SHIFT = 2, SOURCE_SHIFT = 4;
 
-// Vulkan's standard pattern, from the pixel's centre.
-const vec2 OFFSETS[4] = {{-0.125, -0.375}, {0.375, -0.125}, {-0.375, 0.125}, {0.125, 0.375}};
+// Vulkan's standard pattern puts each sample on a row of its own, this far into its pixel.
+const float SAMPLE_X[4] = {0.375, 0.875, 0.125, 0.625};
+const uint ROWS = TILE * SAMPLES;
+// Rows of the stencil are padded, so that neighbours lie in different banks.
+const uint STRIDE = TILE + 1;
 
 shared uint words[LANES];
 shared uint words_in_use[LANES / 32];
-// The triangles that reach this tile: their boxes, and their sides as (a, b, c, sign of the inside).
+shared int stencil[4 * TILE * STRIDE];
+// The triangles that reach this tile. Each has the y of its corners from the top down and the way that it
+// faces; the x of its upper two corners; and the slopes of its long, upper and lower sides.
 shared uint triangle_counts[2];
-shared vec4 boxes[LANES];
-shared vec4 sides[LANES][3];
+shared vec4 heights[LANES];
+shared vec2 places[LANES];
+shared vec3 slopes[LANES];
 
+// Which of the triangle counts is in use, while the other is reset.
 uint turn = 0;
-vec2 tile_center, pixel;
+uvec2 corner, local;
+vec2 pixel;
 // In levels of 255.
 vec4 colors[4];
 uvec4 hidden_until = uvec4(0);
 
-// Two triangles get the same numbers for the side that they share, so no sample is in both or neither.
-vec4 side_of(vec2 from, vec2 to) {
-    bool flipped = from.y < to.y || from.y == to.y && from.x > to.x;
-    vec2 p = flipped ? to : from, q = flipped ? from : to;
-    precise float c = p.x * q.y - q.x * p.y;
-    return vec4(p.y - q.y, q.x - p.x, c, flipped ? -1.0 : 1.0);
-}
-
-// From the tile's centre, on the grid that rasterisers use.
+// From the tile's corner, on the grid that rasterisers use.
 vec2 vertex(Quad quad, uint index) {
     vec2 point = points[index];
     precise vec2 placed = quad.center + quad.axes.xy * point.x + quad.axes.zw * point.y;
-    return roundEven(placed * 256.0) / 256.0 - tile_center;
+    return roundEven(placed * 256.0) / 256.0 - corner;
+}
+
+void put_in_order(inout vec2 upper, inout vec2 lower, inout float facing) {
+    if (upper.y > lower.y) {
+        vec2 held = upper;
+        upper = lower, lower = held, facing = -facing;
+    }
+}
+
+// Two triangles get the same numbers for the side that they share, so no sample is in both or neither.
+float slope(vec2 upper, vec2 lower) {
+    precise float result = (lower.x - upper.x) / max(lower.y - upper.y, 1.0 / 256.0);
+    return result;
 }
 
 void gather_triangle(Quad quad, uint first, uint index) {
-    // Every other triangle of a strip is listed backwards.
-    vec2 a = vertex(quad, first + index + (index & 1)), b = vertex(quad, first + index + 1 - (index & 1));
-    vec2 c = vertex(quad, first + index + 2);
-    vec4 box = vec4(min(min(a, b), c), max(max(a, b), c));
-    if (a == b || b == c || a == c || max(max(box.x, box.y), -min(box.z, box.w)) > 0.5 * TILE) {
+    vec2 a = vertex(quad, first + index), b = vertex(quad, first + index + 1), c = vertex(quad, first + index + 2);
+    vec2 low = min(min(a, b), c), high = max(max(a, b), c);
+    if (a == b || b == c || a == c || max(low.x, low.y) > TILE || min(high.x, high.y) < 0.0) {
         return;
     }
+    // Every other triangle of a strip is listed backwards.
+    float facing = (index & 1) == 0 ? 1.0 : -1.0;
+    put_in_order(a, b, facing);
+    put_in_order(b, c, facing);
+    put_in_order(a, b, facing);
     uint slot = atomicAdd(triangle_counts[turn], 1);
-    boxes[slot] = box + vec4(-0.5, -0.5, 0.5, 0.5);
-    sides[slot][0] = side_of(a, b);
-    sides[slot][1] = side_of(b, c);
-    sides[slot][2] = side_of(c, a);
+    heights[slot] = vec4(a.y, b.y, c.y, facing);
+    places[slot] = vec2(a.x, b.x);
+    slopes[slot] = vec3(slope(a, c), slope(a, b), slope(b, c));
 }
 
-// 1 or -1, for the side of it that `at` is on.
-float facing(vec4 side, vec2 at) {
-    precise float height = fma(side.x, at.x, fma(side.y, at.y, side.z));
-    return height >= 0.0 ? side.w : -side.w;
+// Each invocation takes one row of samples, for a share of the triangles.
+void count_triangles(uint gathered, bool by_facing) {
+    uint row = gl_LocalInvocationIndex % ROWS;
+    float y = (row + 0.5) / SAMPLES, first_x = hard_edges ? 0.5 : SAMPLE_X[row % 4];
+    for (uint slot = gl_LocalInvocationIndex / ROWS; slot < gathered; slot += LANES / ROWS) {
+        vec4 height = heights[slot];
+        if (y < height.x || y >= height.z) {
+            continue;
+        }
+        vec2 x = places[slot];
+        vec3 slope = slopes[slot];
+        precise float one = fma(y - height.x, slope.x, x.x);
+        precise float other = y < height.y ? fma(y - height.x, slope.y, x.x) : fma(y - height.y, slope.z, x.y);
+        uvec2 ends = uvec2(ceil(clamp(vec2(one, other) - first_x, 0.0, TILE)));
+        int change = by_facing && one < other == height.w < 0.0 ? -1 : 1;
+        for (uint column = min(ends.x, ends.y); column < max(ends.x, ends.y); column++) {
+            atomicAdd(stencil[row * STRIDE + column], change);
+        }
+    }
+}
+
+// Returns this pixel's stencil, and leaves it at zero.
+ivec4 take_stencil() {
+    ivec4 counts = ivec4(0);
+    for (uint s = 0; s < SAMPLES; s++) {
+        uint at = (local.y * SAMPLES + s) * STRIDE + local.x;
+        counts[s] = stencil[at];
+        stencil[at] = 0;
+    }
+    return counts;
 }
 
 // Which samples lie in a mesh. Every invocation of the tile must call it.
-bvec4 samples_in(Quad quad, uvec4 item) {
+bvec4 samples_in(uint index, uvec4 item) {
     uint count = (item.w >> FLAG_BITS) * 8 - 2;
-    bool counted = (item.w & METHOD) != UNION;
-    vec2 at = pixel - tile_center;
-    ivec4 winding = ivec4(0);
+    bool reached = false;
     for (uint base = 0; base < count; base += LANES) {
         if (base + gl_LocalInvocationIndex < count) {
-            gather_triangle(quad, item.z, base + gl_LocalInvocationIndex);
+            gather_triangle(quads[index], item.z, base + gl_LocalInvocationIndex);
         }
         barrier();
         uint gathered = triangle_counts[turn];
@@ -90,21 +129,18 @@ bvec4 samples_in(Quad quad, uvec4 item) {
         if (gl_LocalInvocationIndex == 0) {
             triangle_counts[turn] = 0;
         }
-        for (uint slot = 0; slot < gathered; slot++) {
-            vec4 box = boxes[slot];
-            if (at.x < box.x || at.y < box.y || at.x > box.z || at.y > box.w) {
-                continue;
-            }
-            vec4 ab = sides[slot][0], bc = sides[slot][1], ca = sides[slot][2];
-            for (uint s = 0; s < SAMPLES; s++) {
-                vec2 point = hard_edges ? at : at + OFFSETS[s];
-                float sum = facing(ab, point) + facing(bc, point) + facing(ca, point);
-                winding[s] += sum > 2.0 ? 1 : sum < -2.0 ? (counted ? -1 : 1) : 0;
-            }
-        }
+        count_triangles(gathered, (item.w & METHOD) != UNION);
+        reached = reached || gathered != 0;
         barrier();
     }
+    ivec4 winding = reached ? take_stencil() : ivec4(0);
     return notEqual((item.w & EVEN_ODD) != 0 ? winding & 1 : winding, ivec4(0));
+}
+
+// Adding 2^23 drops the fraction, at several times the speed of `roundEven`.
+vec4 rounded(vec4 levels) {
+    precise vec4 result = (levels + 8388608.0) - 8388608.0;
+    return result;
 }
 
 vec4 image_color(Quad quad, uint style, vec2 unit, vec2 half_size) {
@@ -136,37 +172,40 @@ vec4 color_of(Quad quad, uvec4 item) {
 
 void draw(uint index) {
     uvec4 item = items[index];
-    Quad quad = quads[index];
-    uint method = item.w & METHOD, order = quad.tag >> 3;
-    bvec4 inside = method >= UNION ? samples_in(quad, item) : bvec4(true);
-    vec4 pixels = vec4(pixels_of(item));
-    if (any(lessThan(pixel, pixels.xy)) || any(greaterThan(pixel, pixels.zw))) {
+    uint method = item.w & METHOD;
+    bvec4 inside = method >= UNION ? samples_in(index, item) : bvec4(true);
+    uvec4 pixels = pixels_of(item);
+    uvec2 at = corner + local;
+    if (!any(inside) && method != CLIP || any(lessThan(at, pixels.xy)) || any(greaterThanEqual(at, pixels.zw))) {
         return;
     }
+    uint order = quads[index].tag >> 3;
     if (method == CLIP) {
         hidden_until = max(hidden_until, uvec4(not(inside)) * order);
-    } else if (any(inside)) {
-        vec4 color = clamp(color_of(quad, item), 0.0, 1.0);
-        float kept = method == CLEAR ? 0.0 : 1.0 - color.a;
-        for (uint s = 0; s < SAMPLES; s++) {
-            if (inside[s] && order > hidden_until[s]) {
-                // Rounded at each step as a render target is, so that a frame in parts equals the whole.
-                colors[s] = min(roundEven(color * 255.0 + colors[s] * kept), 255.0);
-            }
+        return;
+    }
+    vec4 color = clamp(color_of(quads[index], item), 0.0, 1.0);
+    float kept = method == CLEAR ? 0.0 : 1.0 - color.a;
+    color *= 255.0;
+    for (uint s = 0; s < SAMPLES; s++) {
+        if (inside[s] && order > hidden_until[s]) {
+            // Rounded at each step as a render target is, so that a frame in parts equals the whole.
+            colors[s] = rounded(fma(colors[s], vec4(kept), color));
         }
     }
 }
 
 void main() {
-    // Groups of 32 invocations take 8 by 4 pixels, which small triangles miss more often than rows.
+    // Groups of 32 invocations take 8 by 4 pixels, which small shapes miss more often than rows.
     uint lane = gl_LocalInvocationIndex;
-    uvec2 corner = area.start + gl_WorkGroupID.xy * TILE;
-    uvec2 at = corner + uvec2(lane & 7 | lane >> 2 & 8, lane >> 3 & 3 | lane >> 4 & 12);
+    corner = area.start + gl_WorkGroupID.xy * TILE;
+    local = uvec2(lane & 7 | lane >> 2 & 8, lane >> 3 & 3 | lane >> 4 & 12);
+    uvec2 at = corner + local;
     bool in_area = all(lessThan(at, area.end));
-    tile_center = vec2(corner + TILE / 2);
     pixel = vec2(at) + 0.5;
     vec4 under = area.clears != 0 || !in_area ? area.clear_color : imageLoad(target, ivec2(at));
-    colors[0] = colors[1] = colors[2] = colors[3] = roundEven(under * 255.0);
+    colors[0] = colors[1] = colors[2] = colors[3] = rounded(under * 255.0);
+    take_stencil();
     if (lane == 0) {
         triangle_counts[0] = 0;
     }

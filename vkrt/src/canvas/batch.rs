@@ -89,20 +89,22 @@ impl Plan {
     pub fn make(&mut self, frame: &Frame) {
         self.batches.clear();
         self.places.clear();
-        let stencilled = || frame.ops.len() > FEW_RUNS && frame.keys.iter().any(|k| k.method.uses_stencil());
-        let reorder = frame.keys.len() > FEW_RUNS || stencilled();
+        let continues = |[before, op]: &[Op; 2]| before.key == op.key && !op.key.method.uses_stencil();
+        let reorder = frame.ops.array_windows().filter(|pair| !continues(pair)).nth(FEW_RUNS).is_some();
         if reorder {
             self.grid.reset(frame.whole);
         }
-        let mut previous_key = u32::MAX;
         for op in &frame.ops {
-            let key = &frame.keys[op.key as usize];
+            let key = &op.key;
             let place = if reorder {
                 self.earliest_place(op, key)
             } else {
-                self.batches.len() - usize::from(op.key == previous_key && !key.method.uses_stencil())
+                self.batches.len()
+                    - usize::from(
+                        self.batches.last().is_some_and(|last| last.key == *key)
+                            && !key.method.uses_stencil(),
+                    )
             };
-            previous_key = op.key;
             if place == self.batches.len() {
                 self.batches.push(Batch { key: *key, quads: 0..0, chunks: 0..0, slot: 0 });
             }
@@ -206,7 +208,7 @@ mod tests {
         let (frame, plan) = plan((0..600).map(|i| (METHODS[i * i / 7 % 3], scattered(i))));
         assert!(plan.batches.len() < 300);
         for (later, op) in frame.ops.iter().enumerate() {
-            let key = frame.keys[op.key as usize];
+            let key = op.key;
             assert_eq!(plan.batches[plan.places[later] as usize].key, key);
             for earlier in (0..later).filter(|&i| !frame.ops[i].bounds.intersect(op.bounds).is_empty()) {
                 assert!(plan.places[earlier] + u32::from(key.method.uses_stencil()) <= plan.places[later]);

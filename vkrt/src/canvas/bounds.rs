@@ -57,10 +57,17 @@ impl Bounds {
         }
     }
 
+    /// It must not be empty.
+    #[inline]
+    pub fn area(self) -> u64 {
+        u64::from(self.x1 - self.x0) * u64::from(self.y1 - self.y0)
+    }
+
     pub fn to_rect(self) -> Rect {
         Rect::new(self.x0.into(), self.y0.into(), self.x1.into(), self.y1.into())
     }
 
+    #[inline]
     pub fn to_f32(self) -> [f32; 4] {
         [self.x0, self.y0, self.x1, self.y1].map(f32::from)
     }

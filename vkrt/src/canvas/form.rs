@@ -100,7 +100,7 @@ impl Form {
     }
 
     /// The same shape in pixels, unless `transform` distorts it beyond what the shader can measure.
-    #[inline]
+    #[inline(always)]
     pub fn in_pixels(self, transform: &Affine) -> Option<Self> {
         let placed = Self { frame: *transform * self.frame, ..self };
         match self.kind {
@@ -112,7 +112,7 @@ impl Form {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn quad(&self, ink: &Ink) -> Quad {
         let mut quad = Quad::new(self.kind, self.frame, self.params.map(|value| value as f32), ink);
         quad.tag += HOLLOW * u32::from(self.is_hollow());

@@ -51,8 +51,7 @@ pub(super) struct Key {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Op {
-    /// The index in [`Frame::keys`].
-    pub key: u32,
+    pub key: Key,
     pub bounds: Bounds,
     pub first_quad: u32,
     pub quad_count: u32,
@@ -71,9 +70,9 @@ pub(super) struct Frame {
     pub sources: Sources,
     pub quads: Vec<Quad>,
     pub ops: Vec<Op>,
-    /// One for each run of operations that share it.
-    pub keys: Vec<Key>,
     pub chunk_count: usize,
+    /// The sum of each mesh's chunks times the pixels in its bounds.
+    pub chunk_pixels: u64,
     pub damage: Bounds,
     /// A clear that comes before all of `ops`.
     pub backdrop: Option<(Bounds, Ink)>,
@@ -97,8 +96,8 @@ impl Frame {
             sources,
             quads: Vec::new(),
             ops: Vec::new(),
-            keys: Vec::new(),
             chunk_count: 0,
+            chunk_pixels: 0,
             damage: Bounds::NONE,
             backdrop: None,
             needs_depth: false,
@@ -126,8 +125,7 @@ impl Frame {
         self.sources.clear();
         self.quads.clear();
         self.ops.clear();
-        self.keys.clear();
-        self.chunk_count = 0;
+        (self.chunk_count, self.chunk_pixels) = (0, 0);
         self.damage = Bounds::NONE;
         self.backdrop = None;
         (self.needs_depth, self.has_clips) = (false, false);
@@ -194,7 +192,7 @@ impl Frame {
     }
 
     /// The visible pixels among those that `extent` touches, if there are any.
-    #[inline]
+    #[inline(always)]
     pub fn visible_part(&self, extent: Rect) -> Drawn<Option<Bounds>> {
         // Scaled first, so that no finite edges add up to infinity.
         let sum = 0.0 * extent.x0 + 0.0 * extent.y0 + 0.0 * extent.x1 + 0.0 * extent.y1;
@@ -203,23 +201,27 @@ impl Frame {
         Ok((!bounds.is_empty()).then_some(bounds))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, method: Method, ink: &Ink) -> Key {
         Key { method, gradient: ink.gradient.is_some(), source: 0, scissor: self.visible }
     }
 
     /// Adds an operation of one quad.
-    #[inline]
+    ///
+    /// The way from a list to here is inlined by force: a quad that is built field by field and then passed
+    /// through memory stalls the loads that copy it.
+    #[inline(always)]
     pub fn push(&mut self, key: Key, bounds: Bounds, quad: Quad, chunks: Chunks) -> Drawn {
         let first_quad = self.quads.len();
         self.push_quad(quad)?;
         self.chunk_count += chunks.count as usize;
+        self.chunk_pixels += u64::from(chunks.count) * bounds.area();
         require(self.chunk_count <= MAX_CHUNKS, Fault::TooMany { what: "vertices", limit: MAX_CHUNKS * 8 })?;
         self.end_op(key, bounds, first_quad, chunks);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_quad(&mut self, mut quad: Quad) -> Drawn {
         let order = self.quads.len() + 1;
         require(order <= MAX_QUADS, Fault::TooMany { what: "shapes and glyphs", limit: MAX_QUADS })?;
@@ -229,16 +231,12 @@ impl Frame {
     }
 
     /// Makes one operation of the quads from `first_quad` on.
-    #[inline]
+    #[inline(always)]
     pub fn end_op(&mut self, key: Key, bounds: Bounds, first_quad: usize, chunks: Chunks) {
         let quad_count = (self.quads.len() - first_quad) as u32;
         if quad_count == 0 {
             return;
         }
-        if self.keys.last() != Some(&key) {
-            self.keys.push(key);
-        }
-        let key = self.keys.len() as u32 - 1;
         self.ops.push(Op { key, bounds, first_quad: first_quad as u32, quad_count, chunks });
         self.damage = self.damage.union(bounds);
     }
@@ -246,10 +244,9 @@ impl Frame {
     /// Adds an operation under all the others. [`MAX_QUADS`] leaves room for two.
     pub fn prepend(&mut self, key: Key, mut quad: Quad) {
         quad.tag |= 1 << KIND_BITS;
-        let (key_index, first_quad) = (self.keys.len() as u32, self.quads.len() as u32);
-        let op = Op { key: key_index, bounds: key.scissor, first_quad, quad_count: 1, chunks: Chunks::NONE };
+        let first_quad = self.quads.len() as u32;
+        let op = Op { key, bounds: key.scissor, first_quad, quad_count: 1, chunks: Chunks::NONE };
         self.ops.insert(0, op);
-        self.keys.push(key);
         self.quads.push(quad);
     }
 }

@@ -1,11 +1,12 @@
 //! The operations of one frame.
 
-use kurbo::{Affine, Ellipse, Point, Rect, Shape, Stroke};
+use kurbo::{Affine, Ellipse, Point, Rect, Stroke};
 use peniko::{Color, Fill};
 
 use super::error::Drawn;
 use super::image::{ImageSource, ImageStyle};
 use super::paint::Paint;
+use super::path::Outline;
 use super::record::Recorder;
 use super::render::Render;
 use super::text::Text;
@@ -87,7 +88,7 @@ impl<'a> DrawList<'a> {
     }
 
     /// Limits what follows to the inside of `shape`, within the clips already pushed.
-    pub fn push_clip(&mut self, shape: &impl Shape) {
+    pub fn push_clip(&mut self, shape: &impl Outline) {
         let rule = self.rule;
         self.record("push_clip", |recorder| recorder.push_clip(shape, rule));
     }
@@ -99,14 +100,14 @@ impl<'a> DrawList<'a> {
 
     /// Fills any kurbo shape. Open subpaths are closed by a straight line.
     #[inline]
-    pub fn fill<'p>(&mut self, shape: &impl Shape, paint: impl Into<Paint<'p>>) {
+    pub fn fill<'p>(&mut self, shape: &impl Outline, paint: impl Into<Paint<'p>>) {
         let rule = self.rule;
         self.record("fill", |recorder| recorder.fill(shape, rule, paint.into()));
     }
 
     /// Strokes any kurbo shape. Where a stroke crosses itself it is painted once; a width of zero draws nothing.
     #[inline]
-    pub fn stroke<'p>(&mut self, shape: &impl Shape, style: &Stroke, paint: impl Into<Paint<'p>>) {
+    pub fn stroke<'p>(&mut self, shape: &impl Outline, style: &Stroke, paint: impl Into<Paint<'p>>) {
         self.record("stroke", |recorder| recorder.stroke(shape, style, paint.into()));
     }
 

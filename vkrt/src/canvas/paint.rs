@@ -44,6 +44,7 @@ pub(super) enum Transfer {
 }
 
 impl Transfer {
+    #[inline]
     pub fn between(linear_source: bool, linear_target: bool) -> Self {
         match (linear_source, linear_target) {
             (false, true) => Self::Decode,
@@ -63,6 +64,7 @@ pub(super) struct Ink {
 }
 
 impl Ink {
+    #[inline]
     pub fn is_opaque(&self) -> bool {
         self.color[3] == 1.0
     }
@@ -81,7 +83,7 @@ pub(super) struct Inks {
 }
 
 impl Inks {
-    #[inline]
+    #[inline(always)]
     pub fn ink(&mut self, paint: Paint<'_>, transform: &Affine) -> Drawn<Ink> {
         match paint {
             Paint::Solid(color) => self.solid(color),
@@ -89,7 +91,7 @@ impl Inks {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn solid(&self, color: Color) -> Drawn<Ink> {
         require(color.components.iter().sum::<f32>().is_finite(), Fault::NotFinite)?;
         let [r, g, b, a] = if self.linear {

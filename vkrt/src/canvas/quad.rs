@@ -41,7 +41,7 @@ pub(super) struct Quad {
 
 impl Quad {
     /// `frame` maps the square from -1 to 1 to pixels.
-    #[inline]
+    #[inline(always)]
     pub fn new(kind: Kind, frame: Affine, params: [f32; 4], ink: &Ink) -> Self {
         let [a, b, c, d, x, y] = frame.as_coeffs();
         Self {

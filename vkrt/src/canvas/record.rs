@@ -1,5 +1,7 @@
 //! Turns shapes and text into a frame's operations, each by the cheapest method that draws it right.
 
+use std::hint::select_unpredictable;
+
 use kurbo::{Affine, Ellipse, PathEl, Point, Rect, Shape, Stroke, Vec2};
 use peniko::{Color, Fill};
 
@@ -10,6 +12,7 @@ use super::frame::{Frame, Method};
 use super::geometry::{Chunks, Coverage, FAR, Mesh, Meshes, Style, TOLERANCE};
 use super::glyphs::{Atlas, SUBPIXEL_BITS};
 use super::paint::{Ink, Paint};
+use super::path::Outline;
 use super::quad::{Kind, Quad, extent_of};
 use super::text::{Run, Text};
 
@@ -35,19 +38,21 @@ impl Recorder {
     }
 
     #[inline]
-    pub fn fill(&mut self, shape: &impl Shape, rule: Fill, paint: Paint<'_>) -> Drawn {
+    pub fn fill(&mut self, outline: &impl Outline, rule: Fill, paint: Paint<'_>) -> Drawn {
+        let (shape, _) = outline.shape_and_id();
         if let Some(form) = Form::of_fill(shape)
             && self.form(form, paint)?
         {
             return Ok(());
         }
-        let Some(rect) = shape.as_rect() else { return self.shape(shape, Style::Fill(rule), paint) };
+        let Some(rect) = shape.as_rect() else { return self.shape(outline, Style::Fill(rule), paint) };
         let part = crop(rect, &self.frame.transform, self.frame.visible);
         if self.form(Form::rect(part), paint)? { Ok(()) } else { self.shape(&rect, Style::Fill(rule), paint) }
     }
 
     #[inline]
-    pub fn stroke(&mut self, shape: &impl Shape, style: &Stroke, paint: Paint<'_>) -> Drawn {
+    pub fn stroke(&mut self, outline: &impl Outline, style: &Stroke, paint: Paint<'_>) -> Drawn {
+        let (shape, _) = outline.shape_and_id();
         require(style.is_finite(), Fault::NotFinite)?;
         require(style.width >= 0.0 && style.dash_pattern.iter().all(|&dash| dash >= 0.0), Fault::Negative)?;
         if style.width == 0.0 {
@@ -55,7 +60,7 @@ impl Recorder {
         }
         match Form::of_stroke(shape, style) {
             Some(form) if self.form(form, paint)? => Ok(()),
-            _ => self.shape(shape, Style::Stroke(style), paint),
+            _ => self.shape(outline, Style::Stroke(style), paint),
         }
     }
 
@@ -83,7 +88,8 @@ impl Recorder {
         self.listed(Style::Triangles, paint)
     }
 
-    pub fn push_clip(&mut self, shape: &impl Shape, rule: Fill) -> Drawn {
+    pub fn push_clip(&mut self, outline: &impl Outline, rule: Fill) -> Drawn {
+        let (shape, _) = outline.shape_and_id();
         let (transform, window) = (self.frame.transform, self.frame.clip_bounds);
         if let Some(rect) = shape.as_rect() {
             require(rect.is_finite(), Fault::NotFinite)?;
@@ -93,7 +99,7 @@ impl Recorder {
                 return self.frame.push_clip(Bounds::touched_by(pixels), None);
             }
         }
-        let mesh = self.mesh(shape, Style::Fill(rule), window)?;
+        let mesh = self.mesh(outline, Style::Fill(rule), window)?;
         let visible = mesh.map(|mesh| (mesh, Bounds::touched_by(extent_of(mesh.frame)).intersect(window)));
         require(mesh.is_none_or(|mesh| mesh.frame.is_finite()), Fault::NotFinite)?;
         match visible.filter(|(_, bounds)| !bounds.is_empty()) {
@@ -106,7 +112,7 @@ impl Recorder {
     }
 
     /// False if the shape has to be drawn as a path.
-    #[inline]
+    #[inline(always)]
     fn form(&mut self, form: Form, paint: Paint<'_>) -> Drawn<bool> {
         let frame = &mut self.frame;
         let Some(form) = form.in_pixels(&frame.transform) else { return Ok(false) };
@@ -126,19 +132,20 @@ impl Recorder {
         Ok(true)
     }
 
-    #[inline]
-    fn shape(&mut self, shape: &impl Shape, style: Style<'_>, paint: Paint<'_>) -> Drawn {
+    #[inline(always)]
+    fn shape(&mut self, shape: &impl Outline, style: Style<'_>, paint: Paint<'_>) -> Drawn {
         let mesh = self.mesh(shape, style, self.frame.visible)?;
         self.paint_mesh(mesh, style, paint)
     }
 
     fn listed(&mut self, style: Style<'_>, paint: Paint<'_>) -> Drawn {
-        let mesh = self.meshes.mesh(&self.path, style, &self.frame.transform, self.frame.visible)?;
+        let mesh = self.meshes.mesh(&self.path, None, style, &self.frame.transform, self.frame.visible)?;
         self.paint_mesh(mesh, style, paint)
     }
 
-    #[inline]
-    fn mesh(&mut self, shape: &impl Shape, style: Style<'_>, window: Bounds) -> Drawn<Option<Mesh>> {
+    #[inline(always)]
+    fn mesh(&mut self, outline: &impl Outline, style: Style<'_>, window: Bounds) -> Drawn<Option<Mesh>> {
+        let (shape, id) = outline.shape_and_id();
         let path = match shape.as_path_slice() {
             Some(path) => path,
             None => {
@@ -146,7 +153,7 @@ impl Recorder {
                 &self.path
             }
         };
-        self.meshes.mesh(path, style, &self.frame.transform, window)
+        self.meshes.mesh(path, id, style, &self.frame.transform, window)
     }
 
     /// In user space, for shapes that approximate their arcs.
@@ -167,22 +174,23 @@ impl Recorder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn paint_mesh(&mut self, mesh: Option<Mesh>, style: Style<'_>, paint: Paint<'_>) -> Drawn {
         let Some(mesh) = mesh else { return Ok(()) };
         let ink = self.frame.inks.ink(paint, &self.frame.transform)?;
         self.push_mesh(&mesh, if let Style::Fill(rule) = style { rule } else { Fill::NonZero }, &ink)
     }
 
+    #[inline(always)]
     fn push_mesh(&mut self, mesh: &Mesh, rule: Fill, ink: &Ink) -> Drawn {
         let frame = &mut self.frame;
         let Some(bounds) = frame.visible_part(extent_of(mesh.frame))? else { return Ok(()) };
-        let method = match mesh.coverage {
-            Coverage::Winding => Method::Stencil(rule),
-            Coverage::Union if !ink.is_opaque() => Method::Union,
-            Coverage::Union | Coverage::Exact => Method::Mesh,
-        };
-        frame.needs_depth |= method != Method::Mesh;
+        // Chosen without branches, which a mix of paths would keep mispredicting.
+        let stencilled = mesh.coverage == Coverage::Winding;
+        let overlaps = (mesh.coverage == Coverage::Union) & !ink.is_opaque();
+        let direct = select_unpredictable(overlaps, Method::Union, Method::Mesh);
+        let method = select_unpredictable(stencilled, Method::Stencil(rule), direct);
+        frame.needs_depth |= stencilled | overlaps;
         frame.push(
             frame.key(method, ink),
             bounds,
@@ -263,7 +271,7 @@ impl Recorder {
     fn large_glyph(&mut self, text: &Text, run: &Run, glyph: u32, em_to_pixels: Affine, ink: &Ink) -> Drawn {
         let outline = self.atlas.outline(text, run, glyph).elements();
         let mesh =
-            self.meshes.mesh(outline, Style::Fill(Fill::NonZero), &em_to_pixels, self.frame.visible)?;
+            self.meshes.mesh(outline, None, Style::Fill(Fill::NonZero), &em_to_pixels, self.frame.visible)?;
         mesh.map_or(Ok(()), |mesh| self.push_mesh(&mesh, Fill::NonZero, ink))
     }
 }

@@ -1,4 +1,4 @@
-//! Records a frame as one pass over its damage.
+//! Submits a frame. The raster backend draws it in one pass over its damage.
 //!
 //! The canvas's image alone holds its contents, so anyone may write it. The four-sample image is
 //! scratch, and only triangles need it: the shaders find the coverage of everything else.
@@ -131,7 +131,7 @@ impl<P: ColorFormat> Render for Renderer<P> {
         if let Some((scissor, ink)) = frame.backdrop.filter(|_| clear.is_none()) {
             frame.prepend(Key { scissor, ..frame.key(Method::Clear, &ink) }, Quad::of_pixels(scissor, &ink));
         }
-        let computes = self.tiles.as_ref().is_some_and(|tiles| tiles.can_draw(frame));
+        let computes = self.tiles.as_ref().is_some_and(|tiles| tiles.suits(frame));
         let resolves = !computes && self.multisampled.is_some() && frame.chunk_count > 0;
         let reloads = resolves && clear.is_none();
         if reloads {

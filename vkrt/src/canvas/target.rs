@@ -22,8 +22,8 @@ pub enum Samples {
 pub enum Backend {
     /// The rasteriser, which every device has. It is the default on all but the devices below.
     Raster,
-    /// A kernel: the default on NVIDIA's H100 and H200, whose rasteriser is small for their size. It takes
-    /// the frames of an `Rgba8` canvas that draw at most seven other images, and leaves the rest to `Raster`.
+    /// A kernel: the default on NVIDIA's H100 and H200, whose rasteriser is small for their size. It leaves
+    /// to `Raster` all formats but `Rgba8`, frames with over seven other images, and very long, wide paths.
     Compute,
 }
 

@@ -4,11 +4,10 @@ use peniko::Fill;
 
 use super::bounds::Bounds;
 use super::frame::{Frame, Key, Method};
+use super::quad::Quad;
 use super::upload::Uploads;
 use crate::format::R8;
 use crate::{Buffer, Commands, DeviceInfo, Gpu, Image2D, Result, Texture, kernel, push};
-
-use super::quad::Quad;
 
 /// These mirror shaders/canvas/items.glsl and tile.comp.
 const TILE: u32 = 16;
@@ -71,9 +70,16 @@ impl Tiles {
         Ok(Self { target: target.clone(), hard_edges, sets: Buffer::zeroed(target.gpu(), 1)? })
     }
 
-    pub fn can_draw(&self, frame: &Frame) -> bool {
+    /// Whether the kernel can draw the frame, and is likely to be the faster at it.
+    pub fn suits(&self, frame: &Frame) -> bool {
+        // Each tile goes through every triangle of a mesh whose bounds it meets; the rasteriser does so once.
+        const TILES_PER_CHUNK: u64 = 512;
+        const NEGLIGIBLE_VISITS: u64 = 1 << 24;
+        let visits = frame.chunk_pixels / u64::from(TILE * TILE);
         let range = self.target.gpu().info().limits.max_storage_buffer_range;
-        frame.sources.textures.len() < SOURCES && set_words(frame).next_power_of_two() <= range as usize / 4
+        visits <= NEGLIGIBLE_VISITS + TILES_PER_CHUNK * frame.chunk_count as u64
+            && frame.sources.textures.len() < SOURCES
+            && set_words(frame).next_power_of_two() <= range as usize / 4
     }
 
     /// `clear` is the colour under the frame, and `before` the copy of the image that it reads.
@@ -156,7 +162,7 @@ pub(super) fn write(frame: &Frame, quads: &mut [Quad], items: &mut [[u32; 4]]) {
 
     let mut items = items.iter_mut();
     for op in &frame.ops {
-        let (flags, style) = flags_of(&frame.keys[op.key as usize]);
+        let (flags, style) = flags_of(&op.key);
         let item = |[x0, y0, x1, y1]: [u16; 4]| {
             let corner = |x, y| u32::from(x) | u32::from(y) << 16;
             [

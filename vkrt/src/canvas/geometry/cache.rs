@@ -79,7 +79,7 @@ struct Entry {
 }
 
 impl Entry {
-    #[inline]
+    #[inline(always)]
     fn placed(&self, transform: &Affine) -> Mesh {
         Mesh { chunks: self.chunks, coverage: self.coverage, frame: *transform * frame_of(self.extent) }
     }
@@ -96,6 +96,8 @@ pub(in crate::canvas) struct Meshes {
     by_hash: HashMap<u64, u32>,
     /// Frames repeat, so the entry after the last one found is tried before the table.
     next: usize,
+    /// The last transform's linear part, and the detail for it.
+    detail: ([f64; 4], Affine),
     hasher: foldhash::fast::RandomState,
     /// Points drawn in this frame, and in the largest frame since the last sweep.
     drawn: usize,
@@ -138,17 +140,22 @@ impl Meshes {
         (self.uploaded, self.kept, self.most_drawn) = (self.uploaded.min(end), end, 0);
     }
 
-    /// The mesh of `path`, unless it is empty or found to miss `window`.
-    #[inline]
+    /// The mesh of `path`, unless it is empty or found to miss `window`. An `id` stands for the path.
+    #[inline(always)]
     pub fn mesh(
         &mut self,
         path: &[PathEl],
+        id: Option<u64>,
         style: Style<'_>,
         transform: &Affine,
         window: Bounds,
     ) -> Drawn<Option<Mesh>> {
-        let detail = detail_for(transform);
-        let hash = self.hash(path, style, &detail);
+        let [a, b, c, d, ..] = transform.as_coeffs();
+        if [a, b, c, d] != self.detail.0 {
+            self.detail = ([a, b, c, d], detail_for(transform));
+        }
+        let detail = self.detail.1;
+        let hash = self.hash(path, id, style, &detail);
         let expected = self.entries.get(self.next).is_some_and(|entry| entry.hash == hash);
         let found = if expected { Some(self.next) } else { self.by_hash.get(&hash).map(|&at| at as usize) };
         let Some(at) = found else { return self.make(path, style, transform, window, detail, hash) };
@@ -160,7 +167,8 @@ impl Meshes {
     }
 
     /// Seeded at random and 64 bits wide, so it stands for the path without a comparison.
-    fn hash(&self, path: &[PathEl], style: Style<'_>, detail: &Affine) -> u64 {
+    #[inline]
+    fn hash(&self, path: &[PathEl], id: Option<u64>, style: Style<'_>, detail: &Affine) -> u64 {
         let mut hasher = self.hasher.build_hasher();
         let mut pair =
             |a: f64, b: f64| hasher.write_u128(u128::from(a.to_bits()) << 64 | u128::from(b.to_bits()));
@@ -177,6 +185,10 @@ impl Meshes {
                 pair(stroke.width, stroke.miter_limit);
                 stroke.dash_pattern.iter().for_each(|&dash| pair(dash, stroke.dash_offset));
             }
+        }
+        if let Some(id) = id {
+            pair(f64::from_bits(id), 1.0);
+            return hasher.finish();
         }
         // The verbs gather in a word of their own, which halves the multiplications.
         for elements in path.chunks(16) {
@@ -331,7 +343,11 @@ mod tests {
     const FILL: Style<'_> = Style::Fill(Fill::NonZero);
 
     fn chunks(meshes: &mut Meshes, path: &BezPath, style: Style<'_>, transform: Affine) -> Chunks {
-        meshes.mesh(path.elements(), style, &transform, Bounds::of_size([500, 500])).unwrap().unwrap().chunks
+        meshes
+            .mesh(path.elements(), None, style, &transform, Bounds::of_size([500, 500]))
+            .unwrap()
+            .unwrap()
+            .chunks
     }
 
     #[test]
