@@ -5,6 +5,7 @@ use vkrt::canvas::kurbo::{Circle, Ellipse, Rect, Stroke};
 use vkrt::canvas::peniko::Color;
 use vkrt::canvas::{Canvas, DrawList, Samples};
 use vkrt::format::{Rgba8Srgb, Rgba16F};
+use vkrt::scene::{Camera2D, Material, Mesh, Renderer, Scene2D, srgb};
 
 use crate::on_both_backends;
 use crate::{BOTH, NIGHT, ORANGE, SIZE, at, frame, pentagram, picture, polyline};
@@ -76,9 +77,9 @@ fn translucent_fills_follow_the_formula_with_any_number_of_samples() {
 
 #[test]
 fn a_float_canvas_holds_linear_light_above_white() {
-    on_both_backends(|rig| {
+    crate::common::with_gpu(|gpu| {
         for samples in BOTH {
-            let mut canvas = Canvas::from_image(Image2D::<Rgba16F>::new(rig, SIZE)?, samples)?;
+            let mut canvas = Canvas::from_image(Image2D::<Rgba16F>::new(gpu, SIZE)?, samples)?;
             let mut list = canvas.list();
             list.clear(Color::new([0.5, 0.5, 0.5, 1.0]));
             every_method(&mut list, Color::new([2.0, 0.0, 1.0, 0.5]));
@@ -113,6 +114,29 @@ fn an_overlay_blends_over_another_frame() {
         for (pixels, half_white) in [(plain.to_vec()?, 128), (srgb.to_vec()?, 188)] {
             assert_eq!([at(&pixels, 7, 7), at(&pixels, 16, 0)], [[255, 128, 0, 255], behind[0]]);
             assert!(at(&pixels, 8, 0)[0].abs_diff(half_white) <= 1);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scene_can_wear_a_canvas() {
+    crate::common::with_gpu(|gpu| {
+        let mut canvas = Canvas::from_image(Image2D::<Rgba8Srgb>::new(gpu, SIZE)?, Samples::Four)?;
+        let mut list = canvas.list();
+        list.clear(NIGHT);
+        list.fill(&pentagram(64.0, 48.0, 40.0), ORANGE);
+        list.submit()?;
+
+        let (mut scene, size) = (Scene2D::new(), SIZE.map(|side| side as f32));
+        let camera = scene.add_camera(scene.root(), Camera2D::new(size))?;
+        let card = scene.add_mesh(scene.root(), &Mesh::rectangle(size))?;
+        scene.set_material(card, &Material::unlit(srgb(0xffffff)).with_texture(canvas.image()))?;
+        let pixels = Renderer::new(gpu).render(&mut scene, camera, SIZE)?.to_vec()?;
+        for (found, expected) in
+            [(at(&pixels, 64, 48), [255, 128, 0, 255]), (at(&pixels, 2, 2), [16, 24, 32, 255])]
+        {
+            assert!((0..4).all(|i| found[i].abs_diff(expected[i]) <= 1), "{found:?} is not {expected:?}");
         }
         Ok(())
     });

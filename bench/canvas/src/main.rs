@@ -40,7 +40,7 @@ fn main() -> ExitCode {
         ["femtovg", "vello_gpu", "vello"].map(|name| Bench::new(name, &wgpu.name));
     let assets = Assets::load();
     let scenes = scenes::all(&assets, |count| ours.scaled(count));
-    let subjects: [(&str, &Bench, Maker); 7] = [
+    let subjects: [(&str, &Bench, Maker); 6] = [
         ("vkrt", &ours, &|scene| Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, None, true))),
         ("vkrt-bezpath", &ours.variant("bezpath"), &|scene| {
             Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, None, false))
@@ -49,12 +49,7 @@ fn main() -> ExitCode {
             Box::new(with_vkrt::Drawer::new(&gpu, scene, &assets, Some(Backend::Raster), true))
         }),
         ("femtovg", &femtovg, &|scene| Box::new(with_femtovg::Drawer::new(&wgpu, scene, &assets))),
-        ("vello_gpu", &vello_gpu, &|scene| {
-            Box::new(with_vello_gpu::Drawer::new(&wgpu, scene, &assets, true))
-        }),
-        ("vello_gpu-nodepth", &vello_gpu.variant("nodepth"), &|scene| {
-            Box::new(with_vello_gpu::Drawer::new(&wgpu, scene, &assets, false))
-        }),
+        ("vello_gpu", &vello_gpu, &|scene| Box::new(with_vello_gpu::Drawer::new(&wgpu, scene, &assets))),
         ("vello", &vello, &|scene| Box::new(with_vello::Drawer::new(&wgpu, scene, &assets))),
     ];
     let mut status = ExitCode::SUCCESS;

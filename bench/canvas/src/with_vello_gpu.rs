@@ -1,4 +1,4 @@
-//! vello_gpu, with its glyph atlas, and with or without its depth buffer.
+//! vello_gpu, with its glyph atlas, and without its depth buffer, which costs these scenes more than it saves.
 
 use vello_gpu::kurbo::{Affine, BezPath, Rect, Shape};
 use vello_gpu::peniko::{FontData, ImageAlphaType};
@@ -19,7 +19,6 @@ pub struct Drawer<'a> {
     resources: Resources,
     list: vello_gpu::Scene,
     target: TextureView,
-    depth: Option<TextureView>,
     sheet: Image,
     font: &'a FontData,
     glyphs: (f32, Vec<glifo::Glyph>),
@@ -29,7 +28,7 @@ pub struct Drawer<'a> {
 }
 
 impl<'a> Drawer<'a> {
-    pub fn new(context: &'a Context, scene: &'a Scene, assets: &'a Assets, with_depth: bool) -> Self {
+    pub fn new(context: &'a Context, scene: &'a Scene, assets: &'a Assets) -> Self {
         let (Context { device, queue, .. }, [width, height]) = (context, scene.size.map(|side| side as u16));
         let target = context.target(scene.size, TextureUsages::RENDER_ATTACHMENT);
         let config = RenderTargetConfig { format: target.texture().format(), width, height };
@@ -56,8 +55,6 @@ impl<'a> Drawer<'a> {
             resources,
             list: vello_gpu::Scene::new(width, height),
             target,
-            depth: with_depth
-                .then(|| Renderer::create_depth_texture_view(device, &RenderSize { width, height })),
             sheet: Image { image: ImageSource::opaque_id(sheet), sampler: Default::default() },
             font: &assets.font,
             glyphs: scene.glyphs(|id, x, y| glifo::Glyph { id, x, y }),
@@ -114,8 +111,7 @@ impl Subject for Drawer<'_> {
         };
         let size = RenderSize { width: list.width(), height: list.height() };
         let mut encoder = device.create_command_encoder(&Default::default());
-        let (depth, textures, start) =
-            (self.depth.as_ref(), TextureBindings::new(), TargetInit::Clear(clear));
+        let (textures, start) = (TextureBindings::new(), TargetInit::Clear(clear));
         self.renderer
             .render(
                 list,
