@@ -43,4 +43,6 @@ pages! {
     scenes
     shipping
     tuning
+    #[cfg(feature = "viewer")]
+    windows
 }

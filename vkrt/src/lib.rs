@@ -35,6 +35,9 @@ pub mod canvas;
 #[cfg(feature = "scene")]
 pub mod scene;
 
+#[cfg(feature = "viewer")]
+pub mod viewer;
+
 pub use command::{
     Bind, BuiltIn, Commands, RawBinding, RawDescriptor, Readback, Recording, ResourceArray, Shader,
     Submission, Timestamp,

@@ -14,6 +14,9 @@ pub const REPORT_LOSS: &[&str] = &[
     "vkWaitForFences",
     "vkGetFenceStatus",
     "vkGetQueryPoolResults",
+    "vkCreateSwapchainKHR",
+    "vkAcquireNextImageKHR",
+    "vkQueuePresentKHR",
 ];
 
 /// A hook for `$name`. `$body` has the target as `$target`, and `$real()` calls the real function.
@@ -114,15 +117,22 @@ pub const HOOKS: &[&[Hook]] = &[
         vkCreateSampler vkDestroySampler
         vkCreateSemaphore vkDestroySemaphore
         vkCreateShaderModule vkDestroyShaderModule
+        vkCreateSwapchainKHR vkDestroySwapchainKHR
     },
     pipelines! { vkCreateComputePipelines vkCreateGraphicsPipelines },
     fallible! {
+        vkAcquireNextImageKHR(device: Device, swapchain: u64, timeout_ns: u64, semaphore: u64, fence: u64, out: Opaque)
         vkAllocateCommandBuffers(device: Device, info: Opaque, made: Opaque)
         vkAllocateDescriptorSets(device: Device, info: Opaque, made: Opaque)
         vkBeginCommandBuffer(cmd: CommandBuffer, info: Opaque)
         vkBindBufferMemory(device: Device, buffer: u64, memory: u64, offset: u64)
         vkBindImageMemory(device: Device, image: u64, memory: u64, offset: u64)
         vkEndCommandBuffer(cmd: CommandBuffer)
+        vkGetMemoryFdKHR(device: Device, info: Opaque, out: Opaque)
+        vkGetPhysicalDeviceSurfaceCapabilitiesKHR(device: PhysicalDevice, surface: u64, out: Opaque)
+        vkGetPhysicalDeviceSurfaceFormatsKHR(device: PhysicalDevice, surface: u64, len: Opaque, out: Opaque)
+        vkGetPhysicalDeviceSurfacePresentModesKHR(device: PhysicalDevice, surface: u64, len: Opaque, out: Opaque)
+        vkGetPhysicalDeviceSurfaceSupportKHR(device: PhysicalDevice, family: u32, surface: u64, out: Opaque)
         vkGetPhysicalDeviceImageFormatProperties(
             device: PhysicalDevice, format: i32, kind: i32, tiling: i32, usage: u32, flags: u32, out: Opaque
         )
@@ -130,6 +140,8 @@ pub const HOOKS: &[&[Hook]] = &[
         vkGetQueryPoolResults(
             device: Device, pool: u64, first: u32, count: u32, len: usize, out: Opaque, stride: u64, flags: u32
         )
+        vkGetSwapchainImagesKHR(device: Device, swapchain: u64, len: Opaque, out: Opaque)
+        vkQueuePresentKHR(queue: Queue, info: Opaque)
         vkResetCommandPool(device: Device, pool: u64, flags: u32)
         vkResetFences(device: Device, count: u32, fences: Opaque)
     },

@@ -41,6 +41,11 @@ pub unsafe trait Shader {
 pub trait BuiltIn: Shader {
     #[doc(hidden)]
     fn static_program() -> &'static Program;
+
+    /// The SPIR-V that was embedded for each stage, in pipeline order.
+    fn spirv() -> Vec<&'static [u8]> {
+        Self::static_program().desc.stages.iter().map(|stage| &*stage.spirv).collect()
+    }
 }
 
 /// Something to do with a shader. If it fails, it may be tried again with another.

@@ -9,7 +9,8 @@ use std::sync::{Arc, OnceLock};
 /// The newest Vulkan whose rules this crate follows.
 const NEWEST_API: u32 = vk::API_VERSION_1_3;
 
-/// Enabled where offered and there is a display, so that any `Gpu` can present. The others depend on the first.
+/// Enabled where offered, if there is a display or a surface extension is asked for.
+/// The others depend on the first.
 const WINDOW_EXTENSIONS: &[&CStr] = &[
     khr::surface::NAME,
     khr::android_surface::NAME,
@@ -26,8 +27,6 @@ pub(crate) struct InstanceDesc {
     pub without: Vec<String>,
     pub loader: Option<ash::Entry>,
     pub extensions: Vec<String>,
-    /// Whether the program has a window already, whatever the environment says.
-    pub for_window: bool,
     pub validation: bool,
     pub listener: Option<Listener>,
 }
@@ -88,7 +87,7 @@ impl Instance {
         };
         let api_version = version.min(NEWEST_API);
 
-        let windows = desc.for_window || has_display();
+        let windows = has_display() || desc.extensions.iter().any(|name| name.ends_with("_surface"));
         // Listing extensions takes NVIDIA's driver 10 ms, which a plain compute program need not wait.
         let wants_any = windows || desc.validation || desc.loader.is_some() || !desc.extensions.is_empty();
         let mut offered = if wants_any { offered_extensions(&entry, None)? } else { Vec::new() };

@@ -190,6 +190,8 @@ impl Chain {
     pub fn abandon(&mut self, queue: &Locked<'_>) -> Result<()> {
         if self.held.is_some() {
             let (device, wait) = (&self.swapchain.device, [self.acquired[self.turn].raw]);
+            // A submit that found the device lost may have taken the semaphore.
+            device.check_alive()?;
             let info =
                 vk::SubmitInfo::default().wait_semaphores(&wait).wait_dst_stage_mask(&[Stage::ALL_COMMANDS]);
             // SAFETY: the lock guards the queue, and the acquire signals the semaphore.

@@ -9,14 +9,14 @@ impl GpuBuilder {
     /// Opens the best device that can draw and can present to `window`, from a second queue family if
     /// need be. Other windows on the same display can share it.
     ///
-    /// [`build`](Self::build) also gives a device that can present, where the best one can. On a
-    /// machine with several GPUs it may be one that does not reach the display.
+    /// [`build`](Self::build) also gives a device that can present, unless the best of several GPUs does
+    /// not reach the display, or on Linux neither `DISPLAY` nor `WAYLAND_DISPLAY` is set.
     ///
     /// # Errors
     /// As `build`, and if the window has no handle or is of a system that the loader does not know.
-    pub fn build_for(mut self, window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized)) -> Result<Gpu> {
-        self.instance.for_window = true;
-        self.graphics().extension("VK_KHR_swapchain").build_screened(|instance, devices| {
+    pub fn build_for(self, window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized)) -> Result<Gpu> {
+        let builder = self.graphics().instance_extension("VK_KHR_surface").extension("VK_KHR_swapchain");
+        builder.build_screened(|instance, devices| {
             // SAFETY: the surface is dropped while the window is still borrowed.
             let surface = unsafe { RawSurface::of_window(instance, window) }?;
             for device in devices.iter_mut().filter(|device| device.lacks.is_empty()) {

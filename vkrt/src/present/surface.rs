@@ -19,6 +19,8 @@ pub struct Surface {
     pub(super) gpu: Gpu,
 }
 
+const NEEDED_BY: &str = "this window (for which `GpuBuilder::build_for` opens a device)";
+
 type Release = Box<dyn FnOnce(vk::SurfaceKHR) + Send + Sync>;
 
 pub(super) struct RawSurface {
@@ -31,11 +33,7 @@ pub(super) struct RawSurface {
 }
 
 fn require(instance: &Instance, extension: &CStr) -> Result<()> {
-    if instance.has(extension) {
-        Ok(())
-    } else {
-        Err(Error::missing(extension.to_string_lossy(), "this window"))
-    }
+    if instance.has(extension) { Ok(()) } else { Err(Error::missing(extension.to_string_lossy(), NEEDED_BY)) }
 }
 
 impl RawSurface {
@@ -143,13 +141,10 @@ impl Surface {
 
     fn checked(gpu: &Gpu, raw: RawSurface) -> Result<Self> {
         let info = gpu.info();
-        info.require("VK_KHR_swapchain", "a window")?;
-        info.require_graphics("a window")?;
+        info.require("VK_KHR_swapchain", NEEDED_BY)?;
+        info.require_graphics(NEEDED_BY)?;
         if !raw.is_reached_by(info.raw, info.present_family)? {
-            return Err(Error::missing(
-                "a queue that presents to it (see `GpuBuilder::build_for`)",
-                "this window",
-            ));
+            return Err(Error::missing("a queue that presents to it", NEEDED_BY));
         }
         Ok(Self { raw: Arc::new(raw), gpu: gpu.clone() })
     }

@@ -10,7 +10,7 @@ use ash::vk;
 use std::time::Duration;
 
 pub(super) const MOST_IN_FLIGHT: u32 = 3;
-/// One a frame is retired while a window is being resized; past this many, the queue is waited for.
+/// One a frame is retired while a window is being resized; at this many, the queue is waited for.
 const MOST_RETIRED: usize = MOST_IN_FLIGHT as usize + 1;
 /// How often one acquire chases a window that keeps changing.
 const ATTEMPTS: usize = 4;
@@ -245,6 +245,10 @@ impl Swapchain {
         let (vsync, frames_in_flight) = (self.vsync, self.desc.frames_in_flight);
         let plan = Plan { capabilities, size, format, color_space, vsync, frames_in_flight };
 
+        // With no chain, the last try failed, and what the retired ones hold may be what it lacked.
+        if self.retired.len() >= if self.chain.is_some() { MOST_RETIRED } else { 1 } {
+            self.drain()?;
+        }
         if let Some(chain) = &mut self.chain {
             chain.abandon(&self.surface.gpu.timeline().lock()?)?;
         }
@@ -252,9 +256,6 @@ impl Swapchain {
         self.retired.extend(self.chain.take().map(|old| (old, None)));
         self.pacing.forget();
         (self.health, self.second_try, self.behind) = (Health::Stale, same_again, true);
-        if made.is_err() || self.retired.len() > MOST_RETIRED {
-            self.drain();
-        }
         let chain = self.chain.insert(made?);
         if color_space == ColorSpace::Hdr10 && self.surface.gpu.info().has("VK_EXT_hdr_metadata") {
             chain.describe(&self.desc.hdr_metadata);
@@ -280,19 +281,25 @@ impl Swapchain {
     }
 
     /// Waits for all submits and presents, and destroys the retired chains.
-    fn drain(&mut self) {
+    fn drain(&mut self) -> Result<()> {
+        // Waits on a lost device still end, and it uses nothing afterwards.
+        let unless_lost = |result| match result {
+            Err(Error::DeviceLost) => Ok(()),
+            other => other,
+        };
         let device = self.surface.gpu.device();
         let mut queue = self.surface.gpu.timeline().lock_even_if_lost();
         if let Some(chain) = &mut self.chain {
-            insist(|| chain.abandon(&queue));
+            unless_lost(chain.abandon(&queue))?;
         }
         for raw in [queue.raw(), present_queue(device, &queue)] {
             // SAFETY: the lock guards both queues.
-            insist(|| device.check("vkQueueWaitIdle", unsafe { device.raw.queue_wait_idle(raw) }));
+            unless_lost(device.check("vkQueueWaitIdle", unsafe { device.raw.queue_wait_idle(raw) }))?;
         }
-        insist(|| queue.retire());
+        unless_lost(queue.retire())?;
         drop(queue);
         self.retired.clear();
+        Ok(())
     }
 
     /// Submits `commands` and presents the held image. `changed` is empty if all of it may have.
@@ -356,17 +363,11 @@ fn check(surface: &Surface, desc: &SwapchainDesc) -> Result<Vsync> {
     Ok(desc.vsync.or_fallback(&surface.vsync_modes()?))
 }
 
-/// Repeats a step that must come before something is destroyed. A lost device uses nothing any more.
-fn insist(mut step: impl FnMut() -> Result<()>) {
-    while let Err(Error::OutOfMemory { .. }) = step() {
-        std::thread::sleep(Duration::from_millis(1));
-    }
-}
-
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        if self.chain.is_some() {
-            self.drain();
+        // Nothing may be destroyed while it is in use, so a wait that ran out of memory is repeated.
+        while (self.chain.is_some() || !self.retired.is_empty()) && self.drain().is_err() {
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 }

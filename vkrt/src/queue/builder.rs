@@ -46,7 +46,6 @@ impl GpuBuilder {
 
     /// Requires and enables an instance extension.
     pub fn instance_extension(mut self, name: &str) -> Self {
-        self.instance.for_window |= name.ends_with("_surface");
         self.instance.extensions.push(name.into());
         self
     }
