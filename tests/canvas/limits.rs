@@ -201,3 +201,45 @@ fn windings_past_the_stencil_are_refused_and_no_others() {
         Ok(())
     });
 }
+
+#[test]
+fn wild_numbers_are_drawn_or_refused() {
+    const WILD: [f64; 10] = [0.0, 1e-300, 1e-30, 1e-6, 0.5, 3.0, 40.0, 7e4, 1e30, 1e300];
+    on_both_backends(|rig| {
+        let (mut canvas, mut rng) = (rig.canvas(SIZE, Samples::Four)?, fastrand::Rng::with_seed(1));
+        let (image, font): (Image2D, _) = (Image2D::new(rig, [4, 4])?, Font::open(font_path())?);
+        let mut drawn = 0;
+        for round in 0..900 {
+            let mut number = || WILD[rng.usize(..WILD.len())] * if rng.bool() { 1.0 } else { -1.0 };
+            let [a, b, c, d] = [(); 4].map(|()| Point::new(number(), number()));
+            let view = [Affine::IDENTITY, Affine::scale(number()), Affine::new([(); 6].map(|()| number()))];
+            let (size, curve) = (number().abs(), [PathEl::MoveTo(a), PathEl::CurveTo(b, c, d)]);
+            let outcome = frame(&mut canvas, |list| {
+                list.push_transform(view[round % 3]);
+                match round % 10 {
+                    0 => list.fill(&curve, GLASS),
+                    1 => list.stroke(&curve, &Stroke::new(size), GLASS),
+                    2 => list.stroke(&Rect::from_points(a, b), &Stroke::new(size), GLASS),
+                    3 => list.fill(&Rect::from_points(a, b).to_rounded_rect(size), GLASS),
+                    4 => list.ring(Ellipse::new(a, b.to_vec2(), c.x), size, GLASS),
+                    5 => list.stroke(&Line::new(a, b), &Stroke::new(size), GLASS),
+                    6 => list.image(
+                        &image,
+                        Affine::new([a.x, a.y, b.x, b.y, c.x, c.y]),
+                        &ImageStyle::default(),
+                    ),
+                    7 => list.text(&font.shape("a b", size), a, GLASS),
+                    8 => list
+                        .fill(&Circle::new(a, size), &Gradient::new_linear(b, c).with_stops([GLASS, NIGHT])),
+                    _ => list.push_clip(&Circle::new(a, size)),
+                }
+            });
+            match outcome {
+                Ok(damage) => drawn += usize::from(damage.is_some()),
+                Err(error) => assert!(matches!(error, Error::Canvas { .. }), "round {round}: {error}"),
+            }
+        }
+        assert!(drawn > 20);
+        Ok(())
+    });
+}

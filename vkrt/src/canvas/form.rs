@@ -90,10 +90,6 @@ impl Form {
         Self { kind: Kind::Ellipse, frame, params: [x, y, 0.0, 0.0] }
     }
 
-    pub fn is_plain_rect(&self) -> bool {
-        self.kind == Kind::Rect && !self.is_hollow()
-    }
-
     #[inline]
     fn is_hollow(&self) -> bool {
         self.params[0] > 0.0 && self.params[1] > 0.0

@@ -9,7 +9,7 @@ use super::bounds::Bounds;
 use super::error::{Drawn, Fault, require};
 use super::form::{Form, crop, has_area, is_huge};
 use super::frame::{Frame, Method};
-use super::geometry::{Chunks, Coverage, FAR, Mesh, Meshes, Style, TOLERANCE};
+use super::geometry::{Chunks, Coverage, Mesh, Meshes, Style, TOLERANCE};
 use super::glyphs::{Atlas, SUBPIXEL_BITS};
 use super::paint::{Ink, Paint};
 use super::path::Outline;
@@ -72,15 +72,15 @@ impl Recorder {
             return Ok(());
         }
         let hole = width.map(|width| ellipse.radii() - Vec2::splat(width)).filter(|radii| radii.y > 0.0);
-        let tolerance = self.tolerance();
+        let tolerance = self.tolerance(&ellipse);
         let outlines = [ellipse].into_iter().chain(hole.map(|radii| ellipse.with_radii(radii)));
         self.list(outlines.flat_map(|ellipse| ellipse.path_elements(tolerance)))?;
         self.listed(Style::Fill(Fill::EvenOdd), paint)
     }
 
     #[inline]
-    pub fn rects(&mut self, rects: impl Iterator<Item = (Rect, Color)>) -> Drawn {
-        rects.into_iter().try_for_each(|(rect, color)| self.fill(&rect, Fill::NonZero, color.into()))
+    pub fn rects(&mut self, mut rects: impl Iterator<Item = (Rect, Color)>) -> Drawn {
+        rects.try_for_each(|(rect, color)| self.fill(&rect, Fill::NonZero, color.into()))
     }
 
     pub fn triangles(&mut self, triangles: impl Iterator<Item = [Point; 3]>, paint: Paint<'_>) -> Drawn {
@@ -119,11 +119,6 @@ impl Recorder {
         let extent = extent_of(form.frame);
         let bounds = frame.visible_part(extent)?;
         if is_huge(extent) {
-            // Refused here, since a round shape of that size would take long to list.
-            require(
-                form.is_plain_rect() || extent.size().max_side() <= FAR as f64,
-                Fault::TooFar { limit: FAR },
-            )?;
             return Ok(false);
         }
         let Some(bounds) = bounds.filter(|_| has_area(&form.frame)) else { return Ok(true) };
@@ -149,16 +144,21 @@ impl Recorder {
         let path = match shape.as_path_slice() {
             Some(path) => path,
             None => {
-                self.list(shape.path_elements(self.tolerance()))?;
+                self.list(shape.path_elements(self.tolerance(shape)))?;
                 &self.path
             }
         };
         self.meshes.mesh(path, id, style, &self.frame.transform, window)
     }
 
-    /// In user space, for shapes that approximate their arcs.
-    fn tolerance(&self) -> f64 {
-        0.1 * TOLERANCE / self.frame.transform.spectral_norm()
+    /// In user space, for shapes that approximate their arcs. It is no finer than 64 bits can follow, or
+    /// a vast circle would be listed without end.
+    fn tolerance(&self, shape: &impl Shape) -> f64 {
+        let corners = shape.path_elements(f64::MAX).take(8).filter_map(|element| element.end_point());
+        let magnitude = corners.fold(0.0f64, |most, point| most.max(point.x.abs()).max(point.y.abs()));
+        (0.1 * TOLERANCE / self.frame.transform.spectral_norm())
+            .max(magnitude * f64::EPSILON)
+            .max(f64::MIN_POSITIVE)
     }
 
     fn list(&mut self, elements: impl Iterator<Item = PathEl>) -> Drawn {

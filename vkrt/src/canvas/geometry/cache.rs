@@ -19,7 +19,7 @@ use crate::canvas::quad::frame_of;
 /// A shape wider than this, in pixels, is cropped before its coordinates lose 32 bits.
 const LARGE: f64 = 16384.0;
 /// Further out than this, in pixels, not even 64 bits place an edge within a sample.
-pub(in crate::canvas) const FAR: u64 = 1 << 40;
+const FAR: u64 = 1 << 40;
 /// As many as fit the 128 MiB that every device can bind.
 const MAX_POINTS: usize = 1 << 24;
 /// Unused meshes are left alone until there are this many points.

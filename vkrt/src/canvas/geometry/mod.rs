@@ -8,6 +8,6 @@ mod strip;
 mod stroke;
 mod winding;
 
-pub(super) use cache::{Chunks, Coverage, FAR, Mesh, Meshes, Style};
+pub(super) use cache::{Chunks, Coverage, Mesh, Meshes, Style};
 pub(super) use flatten::{Contours, TOLERANCE};
 pub(super) use strip::CHUNK;

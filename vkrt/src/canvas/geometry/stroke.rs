@@ -140,7 +140,7 @@ impl Stroker<'_> {
             self.join(direction, Join::Round)?;
         }
         self.rib(curve.eval(to), direction);
-        Ok(())
+        check_point_count(self.strip.points.len())
     }
 
     /// Starts a segment at `last`.
