@@ -415,32 +415,45 @@ fn texel_buffers_convert_and_a_raw_binding_fits_any_descriptor() {
 #[test]
 #[ignore = "needs a current driver: unsized descriptor arrays, subgroup size control"]
 fn an_unsized_array_takes_any_length_under_a_required_subgroup_size() {
-    #[kernel(
-        subgroup_size = 8,
-        glsl = r#"
-        #version 450
-        #extension GL_EXT_nonuniform_qualifier : require
-        #extension GL_KHR_shader_subgroup_basic : require
-        layout(local_size_x = 8) in;
-        layout(binding = 0) buffer Part { uint value; } parts[];
-        layout(push_constant) uniform Params { uint count; };
-        void main() {
-            if (gl_LocalInvocationID.x < count) parts[nonuniformEXT(gl_LocalInvocationID.x)].value += gl_SubgroupSize;
-        }
-    "#
-    )]
-    struct Bump<'a> {
-        parts: &'a [Buffer<u32>],
-        #[push]
-        count: u32,
+    macro_rules! bump {
+        ($name:ident, $size:tt) => {
+            #[kernel(
+                            subgroup_size = $size,
+                            glsl = r#"
+                #version 450
+                #extension GL_EXT_nonuniform_qualifier : require
+                #extension GL_KHR_shader_subgroup_basic : require
+                layout(local_size_x = 32) in;
+                layout(binding = 0) buffer Part { uint value; } parts[];
+                layout(push_constant) uniform Params { uint count; };
+                void main() {
+                    uint i = gl_LocalInvocationID.x;
+                    if (i < count) parts[nonuniformEXT(i)].value += gl_SubgroupSize;
+                }
+            "#
+                        )]
+            struct $name<'a> {
+                parts: &'a [Buffer<u32>],
+                #[push]
+                count: u32,
+            }
+        };
     }
+    // Lavapipe has only the first size, and NVIDIA only the second.
+    bump!(Narrow, 8);
+    bump!(Wide, 32);
 
     with_gpu(|gpu| {
-        let parts = [Buffer::zeroed(gpu, 1)?, Buffer::zeroed(gpu, 1)?, Buffer::zeroed(gpu, 1)?];
+        let all = [Buffer::zeroed(gpu, 1)?, Buffer::zeroed(gpu, 1)?, Buffer::zeroed(gpu, 1)?];
+        let size = if gpu.supports::<Wide<'_>>() { 32 } else { 8 };
         for count in [1, 3] {
-            gpu.run(&Bump { parts: &parts[..count as usize], count }, 1)?;
+            let parts = &all[..count as usize];
+            match size {
+                32 => gpu.run(&Wide { parts, count }, 1)?,
+                _ => gpu.run(&Narrow { parts, count }, 1)?,
+            }
         }
-        assert_eq!([parts[0].to_vec()?, parts[2].to_vec()?], [[16], [8]]);
+        assert_eq!([all[0].to_vec()?, all[2].to_vec()?], [[2 * size], [size]]);
         Ok(())
     });
 }

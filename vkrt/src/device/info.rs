@@ -101,6 +101,8 @@ impl DeviceInfo {
         };
         let offered = offered.map_err(|e| Error::vulkan("vkEnumerateDeviceExtensionProperties", e))?;
         let mut offered = extension_names(offered);
+        const NVIDIA: u32 = 0x10de;
+        instance.pins_drivers.fetch_or(properties.vendor_id == NVIDIA, std::sync::atomic::Ordering::Relaxed);
         let heaps = memory.memory_heaps_as_slice().iter();
         let local_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         let family_with = |flags| queue_families.iter().position(|f| f.queue_flags.contains(flags));

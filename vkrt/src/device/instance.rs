@@ -4,7 +4,8 @@ use super::validation::{self, Listener, Messenger};
 use crate::error::{Error, Result};
 use ash::{ext, khr, vk};
 use std::ffi::{CStr, CString};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once, OnceLock};
 
 /// The newest Vulkan whose rules this crate follows.
 const NEWEST_API: u32 = vk::API_VERSION_1_3;
@@ -36,6 +37,8 @@ pub(crate) struct Instance {
     pub raw: ash::Instance,
     pub api_version: u32,
     pub extensions: Vec<CString>,
+    /// Whether one of its drivers must [stay loaded](keep_drivers_loaded) after it.
+    pub(super) pins_drivers: AtomicBool,
     messenger: Option<Messenger>,
     /// Present if the instance and its device are the user's, and so not ours to destroy.
     pub(super) owner: Option<Box<dyn Send + Sync>>,
@@ -55,6 +58,19 @@ fn system_loader() -> Result<ash::Entry> {
     // SAFETY: the system's Vulkan loader is trusted like any linked library.
     let loaded = LOADER.get_or_init(|| unsafe { ash::Entry::load() }.map_err(|e| e.to_string()));
     loaded.clone().map_err(|cause| Error::NoLoader { cause })
+}
+
+/// Leaves one bare instance alive for good, since the loader unloads drivers with the last.
+///
+/// NVIDIA's (seen with 580) does not survive that for long: after some dozens of rounds it is no longer
+/// found, and subgroup indices are reported to go wrong sooner
+/// (<https://github.com/Genesis-Embodied-AI/quadrants/pull/465>).
+fn keep_drivers_loaded() {
+    static DONE: Once = Once::new();
+    DONE.call_once(|| {
+        // SAFETY: an instance with no settings is always valid to ask for.
+        _ = system_loader().map(|entry| unsafe { entry.create_instance(&Default::default(), None) });
+    });
 }
 
 pub(super) fn extension_names(properties: Vec<vk::ExtensionProperties>) -> Vec<CString> {
@@ -137,7 +153,15 @@ impl Instance {
             other => other.map_err(|e| Error::vulkan("vkCreateInstance", e))?,
         };
         let extensions = extensions.into_iter().map(CStr::to_owned).collect();
-        let mut instance = Self { entry, raw, api_version, extensions, messenger: None, owner: None };
+        let mut instance = Self {
+            entry,
+            raw,
+            api_version,
+            extensions,
+            pins_drivers: AtomicBool::new(false),
+            messenger: None,
+            owner: None,
+        };
         if desc.validation {
             instance.messenger = Some(Messenger::new(&instance.entry, &instance.raw, desc.listener.clone())?);
         }
@@ -150,6 +174,7 @@ impl Instance {
             raw: theirs.instance.clone(),
             api_version: theirs.api_version.min(NEWEST_API),
             extensions: theirs.instance_extensions.iter().map(|&name| name.into()).collect(),
+            pins_drivers: AtomicBool::new(false),
             messenger: None,
             owner: Some(owner),
         })
@@ -167,6 +192,9 @@ impl Instance {
 impl Drop for Instance {
     fn drop(&mut self) {
         self.messenger = None;
+        if *self.pins_drivers.get_mut() && self.owner.is_none() {
+            keep_drivers_loaded();
+        }
         if self.owner.is_none() {
             // SAFETY: every child object holds this instance alive, so none is left.
             unsafe { self.raw.destroy_instance(None) };
