@@ -12,7 +12,7 @@ use vkrt::{Gpu, GpuBuilder, Result};
 /// Runs `test`, and fails on an error, on any validation message, or if the device outlives it.
 ///
 /// `VKRT_TEST_WITHOUT` names device extensions to do without, separated by commas.
-/// `VKRT_TEST_DEVICE` is `discrete` or `minimum`, to run on that [`Disguise`].
+/// `VKRT_TEST_DEVICE` is `discrete`, `bar` or `minimum`, to run on that [`Disguise`].
 #[track_caller]
 pub fn with_gpu(test: impl FnOnce(&Gpu) -> Result<()>) {
     with_gpu_from(builder(), test);

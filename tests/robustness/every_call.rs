@@ -135,7 +135,7 @@ fn compute_goes_on_after_any_call_runs_out_of_memory() {
 
 #[test]
 fn compute_goes_on_after_memory_is_short_for_one_call() {
-    let failed = fail_each_call(Disguise::default(), Fault::OutOfMemoryOnce, compute);
+    let failed = fail_each_call(Disguise::bar(), Fault::OutOfMemoryOnce, compute);
     assert!(failed.contains("vkQueueSubmit") && failed.contains("vkWaitForFences"), "{failed:?}");
 }
 

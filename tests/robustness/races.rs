@@ -68,7 +68,7 @@ fn eight_threads_do_everything_at_once() {
 #[test]
 fn a_mutable_mapping_excludes_all_others_until_it_is_written_back() {
     const ROUNDS: u32 = 25;
-    for disguise in [Disguise::default(), Disguise::discrete()] {
+    for disguise in [Disguise::default(), Disguise::discrete(), Disguise::bar()] {
         with_shim(disguise, |gpu, _| {
             let add = Add::one(gpu, 1)?;
             on_threads(|_| {

@@ -14,6 +14,9 @@ pub struct Disguise {
     /// The host cannot map device-local memory, and its cached memory is not coherent. New memory
     /// holds rubbish.
     pub discrete: bool,
+    /// With `discrete`: as with a resizable BAR, the host can map device-local memory but not cache
+    /// it, and its own memory is coherent.
+    pub bar: bool,
     /// It has the limits that Vulkan 1.1 requires, no optional feature, and no extension but the swapchain.
     pub minimum: bool,
     /// The minor version of Vulkan that it stops at.
@@ -30,6 +33,10 @@ impl Disguise {
         Self { discrete: true, ..Self::default() }
     }
 
+    pub fn bar() -> Self {
+        Self { bar: true, ..Self::discrete() }
+    }
+
     pub fn minimum() -> Self {
         Self { minimum: true, minor_version: Some(1), ..Self::discrete() }
     }
@@ -39,8 +46,9 @@ impl Disguise {
         match std::env::var("VKRT_TEST_DEVICE").unwrap_or_default().as_str() {
             "" => Self::default(),
             "discrete" => Self::discrete(),
+            "bar" => Self::bar(),
             "minimum" => Self::minimum(),
-            other => panic!("VKRT_TEST_DEVICE is `{other}`, not `discrete` or `minimum`"),
+            other => panic!("VKRT_TEST_DEVICE is `{other}`, not `discrete`, `bar` or `minimum`"),
         }
     }
 
@@ -63,6 +71,18 @@ impl Disguise {
         let mut info = info.enabled_extension_names(&names);
         unlink::<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'_>>((&raw mut info).cast());
         create(&info)
+    }
+
+    /// Those of a discrete device.
+    fn memory_types(self) -> [vk::MemoryType; 3] {
+        let (local, visible) = (Memory::DEVICE_LOCAL, Memory::HOST_VISIBLE);
+        let (cached, coherent) = (visible | Memory::HOST_CACHED, visible | Memory::HOST_COHERENT);
+        let types =
+            if self.bar { [local, cached | coherent, local | coherent] } else { [local, cached, coherent] };
+        types.map(|flags| vk::MemoryType {
+            property_flags: flags,
+            heap_index: (!flags.contains(local)).into(),
+        })
     }
 
     fn version(self, real: u32) -> u32 {
@@ -104,17 +124,10 @@ fn list<T: Copy>(items: VkResult<Vec<T>>, count: &mut u32, out: *mut T) -> vk::R
     })
 }
 
-/// The memory types of a discrete device.
-fn memory_types() -> [vk::MemoryType; 3] {
-    let host = |flags| (Memory::HOST_VISIBLE | flags, 1);
-    [(Memory::DEVICE_LOCAL, 0), host(Memory::HOST_CACHED), host(Memory::HOST_COHERENT)]
-        .map(|(property_flags, heap_index)| vk::MemoryType { property_flags, heap_index })
-}
-
-/// The real type that stands behind each of [`memory_types`], and whether the host can write it.
+/// The real type that stands behind each one that is shown, and whether the host can write it.
 fn real_memory_types(target: &Target) -> [(u32, bool); 3] {
     let real = unsafe { target.instance.get_physical_device_memory_properties(target.physical_device) };
-    memory_types().map(|shown| {
+    target.shim.disguise.memory_types().map(|shown| {
         let mut types = real.memory_types_as_slice().iter().map(|real| real.property_flags).zip(0..);
         let (flags, index) = types.find(|(flags, _)| flags.contains(shown.property_flags)).unwrap();
         (index, flags.contains(Memory::HOST_COHERENT))
@@ -142,9 +155,9 @@ pub const HOOKS: &[Hook] = &[
     hook!(
         vkMapMemory(device: Device, memory: vk::DeviceMemory, at: u64, len: u64, flags: u32, out: Opaque) -> vk::Result,
         |target, real| {
-            let kind = target.shim.state().blocks[&memory].0 as usize;
+            let (disguise, kind) = (target.shim.disguise, target.shim.state().blocks[&memory].0 as usize);
             // vkrt never flushes, so it may map only coherent memory.
-            if target.shim.disguise.discrete && !memory_types()[kind].property_flags.contains(Memory::HOST_COHERENT) {
+            if disguise.discrete && !disguise.memory_types()[kind].property_flags.contains(Memory::HOST_COHERENT) {
                 return vk::Result::ERROR_MEMORY_MAP_FAILED;
             }
             target.shim.fault("vkMapMemory").unwrap_or_else(real)
@@ -165,7 +178,7 @@ pub const HOOKS: &[Hook] = &[
             if target.shim.disguise.discrete {
                 let out = unsafe { &mut *out };
                 (out.memory_type_count, out.memory_heap_count) = (3, 2);
-                out.memory_types[..3].copy_from_slice(&memory_types());
+                out.memory_types[..3].copy_from_slice(&target.shim.disguise.memory_types());
                 out.memory_heaps[1] = vk::MemoryHeap::default().size(out.memory_heaps[0].size);
             }
         }
