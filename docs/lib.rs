@@ -28,18 +28,19 @@ mod readme {}
 
 pages! {
     #[cfg(feature = "canvas")]
-    canvas
+    #[cfg(feature = "dynamic")]
+    #[cfg(feature = "gltf")]
     architecture
+    canvas
     commands
     devices
     drawing
-    #[cfg(feature = "dynamic")]
     dynamic
     interop
     kernels
     migrating
     resources
-    #[cfg(feature = "gltf")]
+    safety
     scenes
     shipping
     tuning
