@@ -8,9 +8,13 @@ use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFla
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Layers up to at least 1.3.239 give this performance tip at every copy of an image in the `GENERAL`
-/// layout, which is valid and is vkrt's choice. The same id as an error is still reported.
-const ADVICE_AGAINST_GENERAL: &CStr = c"UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout";
+/// Performance tips that layers up to at least 1.3.239 give against valid choices of vkrt's: an image
+/// copied in the `GENERAL` layout, and the full-screen triangle's `uv` left unread. The same ids as
+/// errors are still reported.
+const NEEDLESS_ADVICE: [&CStr; 2] = [
+    c"UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout",
+    c"UNASSIGNED-CoreValidation-Shader-OutputNotConsumed",
+];
 
 pub(crate) type Listener = Arc<dyn Fn(log::Level, &str) + Send + Sync>;
 
@@ -71,7 +75,7 @@ unsafe extern "system" fn report(
             &*listener.cast::<Option<Listener>>(),
         )
     };
-    if kind == Kind::PERFORMANCE && id == Some(ADVICE_AGAINST_GENERAL) {
+    if kind == Kind::PERFORMANCE && id.is_some_and(|id| NEEDLESS_ADVICE.contains(&id)) {
         return vk::FALSE;
     }
     let message = message.unwrap_or_default().to_string_lossy();
