@@ -3,7 +3,7 @@
 use crate::assert_error;
 use crate::common::{on_both_descriptor_paths, with_gpu};
 use vkrt::format::Depth16;
-use vkrt::{Buffer, Compare, Error, Image2D, Image2DArray, Sampler, SamplerDesc, kernel};
+use vkrt::{Buffer, Compare, DrawState, Error, Image2D, Image2DArray, Sampler, SamplerDesc, kernel, raster};
 
 #[kernel(glsl = r#"
     #version 450
@@ -74,6 +74,26 @@ fn every_sampler_of_a_shadow_array_must_compare() {
         }
         gpu.run(&Shadows { depths, tests: [greater; 2], lit }, 1)?;
         assert_eq!(lit.to_vec()?, [2.0]);
+        Ok(())
+    });
+}
+
+#[raster(frag = r#"
+    #version 450
+    layout(location = 0) out float red;
+    void main() { red = 1; }
+"#)]
+struct Red;
+
+#[test]
+fn alpha_to_coverage_without_an_alpha_covers_everything() {
+    with_gpu(|gpu| {
+        let (target, mut cmd) = (Image2D::<vkrt::format::R8>::new(gpu, [1, 1])?, gpu.commands()?);
+        let mut pass = cmd.pass(target.load(), None)?;
+        pass.set_state(&DrawState { alpha_to_coverage: true, ..Default::default() });
+        pass.draw(&Red {}, 3)?;
+        cmd.submit()?;
+        assert_eq!(target.to_vec()?, [255]);
         Ok(())
     });
 }

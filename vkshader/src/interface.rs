@@ -230,6 +230,13 @@ pub struct Slot {
     pub len: u32,
 }
 
+impl Slot {
+    /// Whether it reaches the last component of its location, which in a colour output is alpha.
+    pub fn has_fourth_component(&self) -> bool {
+        self.component + self.len >= 4
+    }
+}
+
 /// The input of a geometry stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]

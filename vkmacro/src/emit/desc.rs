@@ -42,7 +42,8 @@ pub fn program(
     let (in_place, pointers) = (subject.options.compile.aliased, program.pointers);
     let outputs = list(program.outputs.iter().map(|slot| {
         let (location, numeric) = (slot.location, types::numeric(slot.scalar));
-        quote!(__vk::OutputDesc { location: #location, numeric: #numeric })
+        let alpha = slot.has_fourth_component();
+        quote!(__vk::OutputDesc { location: #location, numeric: #numeric, alpha: #alpha })
     }));
     quote! {
         __vk::ProgramDesc {

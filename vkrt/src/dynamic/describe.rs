@@ -153,8 +153,11 @@ pub(super) fn program(
         len: size(&bound.len),
         max: bound.max,
     });
-    let outputs = (program.outputs.iter())
-        .map(|slot| OutputDesc { location: slot.location, numeric: numeric(slot.scalar.numeric()) });
+    let outputs = (program.outputs.iter()).map(|slot| OutputDesc {
+        location: slot.location,
+        numeric: numeric(slot.scalar.numeric()),
+        alpha: slot.has_fourth_component(),
+    });
     ProgramDesc {
         name: linked.name.clone().into(),
         stages: linked.modules.iter().map(stage_desc).collect(),

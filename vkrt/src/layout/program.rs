@@ -170,6 +170,8 @@ pub struct OutputDesc {
     pub location: u32,
     /// What the target's format must hold.
     pub numeric: Numeric,
+    /// Whether it has an alpha component.
+    pub alpha: bool,
 }
 
 /// One step of writing a Rust value at a shader's offsets.

@@ -38,7 +38,7 @@ pub(super) fn create(
         .front_face(state.front_face.raw())
         .depth_bias_enable(state.depth_bias.is_some())
         .line_width(1.0);
-    let has_alpha = desc.outputs.iter().any(|output| output.location == 0);
+    let has_alpha = desc.outputs.iter().any(|output| output.location == 0 && output.alpha);
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(targets.key.samples)
         .alpha_to_coverage_enable(state.alpha_to_coverage && has_alpha);

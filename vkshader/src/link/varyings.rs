@@ -60,7 +60,8 @@ pub(super) fn vertex_inputs(vertex: &Interface) -> Result<Vec<Varying>, LinkErro
 pub(super) fn colour_outputs(fragment: &Interface) -> Vec<Slot> {
     let first_sources = fragment.outputs.iter().filter(|output| output.index == 0);
     let mut slots: Vec<Slot> = first_sources.flat_map(|output| output.slots.iter().copied()).collect();
-    slots.sort_by_key(|slot| slot.location);
+    // Where several share a location, the one that holds alpha stands for them.
+    slots.sort_by_key(|slot| (slot.location, !slot.has_fourth_component()));
     slots.dedup_by_key(|slot| slot.location);
     slots
 }
