@@ -11,6 +11,7 @@ mod reference;
 mod shapes;
 mod text;
 
+use common::font_path;
 use vkrt::canvas::kurbo::{BezPath, Point, Vec2};
 use vkrt::canvas::peniko::Color;
 use vkrt::canvas::{Backend, Canvas, DrawList, Samples};
@@ -87,8 +88,4 @@ fn pentagram(x: f64, y: f64, radius: f64) -> BezPath {
     let mut path = polyline((0..5).map(corner));
     path.close_path();
     path
-}
-
-fn font_path() -> std::path::PathBuf {
-    std::env::var_os("VKRT_FONT").unwrap_or("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf".into()).into()
 }

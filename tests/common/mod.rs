@@ -5,8 +5,9 @@
 pub mod shim;
 
 use shim::{Disguise, Shim};
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use vkrt::{Gpu, GpuBuilder, Result};
 
 /// Runs `test`, and fails on an error, on any validation message, or if the device outlives it.
@@ -44,6 +45,7 @@ pub fn with_gpu_from(builder: GpuBuilder, test: impl FnOnce(&Gpu) -> Result<()>)
 /// Runs `test` with `builder` set to validate, and checks as [`with_gpu`] does.
 #[track_caller]
 pub fn validated(builder: GpuBuilder, test: impl FnOnce(GpuBuilder) -> Result<()>) {
+    let _turn = take_turn();
     let messages = Arc::new(Mutex::new(0));
     let heard = messages.clone();
     let builder = builder.validation(true).on_validation_message(move |_, message| {
@@ -57,6 +59,22 @@ pub fn validated(builder: GpuBuilder, test: impl FnOnce(GpuBuilder) -> Result<()
     assert_eq!(*messages.lock().unwrap(), 0, "the validation layer had something to say");
     result.unwrap();
     assert_eq!(Arc::strong_count(&messages), 1, "something keeps the instance alive");
+}
+
+/// Old validation layers keep all devices in one table with no lock, and can crash when one opens or
+/// closes while another thread makes a call. So under them tests take turns. Gives `None` under a
+/// current layer, and to a test that already has its turn.
+fn take_turn() -> Option<impl Sized> {
+    static TURN: Mutex<()> = Mutex::new(());
+    thread_local!(static HAS_TURN: Cell<bool> = const { Cell::new(false) });
+    struct Turn(MutexGuard<'static, ()>);
+    impl Drop for Turn {
+        fn drop(&mut self) {
+            HAS_TURN.set(false);
+        }
+    }
+    (shim::layer_is_old() && !HAS_TURN.replace(true))
+        .then(|| Turn(TURN.lock().unwrap_or_else(PoisonError::into_inner)))
 }
 
 /// What `beyond_minimum.txt` says that this test needs, if it runs on the minimum device.
@@ -108,4 +126,8 @@ pub fn noise(seed: u32) -> impl Iterator<Item = u32> {
         let mixed = (i + (u64::from(seed) << 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
     })
+}
+
+pub fn font_path() -> std::path::PathBuf {
+    std::env::var_os("VKRT_FONT").unwrap_or("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf".into()).into()
 }

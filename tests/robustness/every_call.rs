@@ -2,6 +2,7 @@
 
 use crate::common::shim::{Disguise, Fault, Shim};
 use crate::common::validated;
+use crate::in_child;
 use crate::shaders::{Add, Probe, Scale};
 use std::collections::BTreeSet;
 use vkrt::{Buffer, Error, Gpu, Image2D, Result, TexelBuffer, format::R32Uint};
@@ -24,12 +25,17 @@ impl Trial {
     }
 }
 
-/// Gives the names of the calls that were made to fail.
+/// `among` are some of the calls that must have been made to fail. It works in a process of its own, so
+/// that it need not take turns with other tests.
 fn fail_each_call(
     disguise: Disguise,
     fault: Fault,
+    among: &[&str],
     program: impl Fn(&Gpu, &Trial) -> Result<()>,
-) -> BTreeSet<&'static str> {
+) {
+    if in_child(|child| child).is_some() {
+        return;
+    }
     let run = |n| {
         let trial = Trial { shim: Shim::new(disguise) };
         let shim = &trial.shim;
@@ -59,7 +65,8 @@ fn fail_each_call(
         assert_eq!(shim.live_objects(), [].into(), "objects were leaked");
         shim.struck()
     };
-    (0..).map_while(run).collect()
+    let failed: BTreeSet<_> = (0..).map_while(run).collect();
+    assert!(among.iter().all(|call| failed.contains(call)), "{failed:?}");
 }
 
 /// Each step adds to what the one before left, so that one which is lost or made twice shows.
@@ -113,34 +120,91 @@ fn scene(gpu: &Gpu, trial: &Trial) -> Result<()> {
 
 #[test]
 fn a_scene_is_drawn_after_any_call_runs_out_of_memory() {
-    let failed = fail_each_call(Disguise::minimum(), Fault::OutOfMemory, scene);
-    assert!(
-        failed.contains("vkCreateGraphicsPipelines") && failed.contains("vkCreateFramebuffer"),
-        "{failed:?}"
+    fail_each_call(
+        Disguise::minimum(),
+        Fault::OutOfMemory,
+        &["vkCreateGraphicsPipelines", "vkCreateFramebuffer"],
+        scene,
     );
 }
 
 #[test]
 fn a_scene_ends_cleanly_wherever_the_device_is_lost() {
-    assert!(fail_each_call(Disguise::default(), Fault::DeviceLost, scene).contains("vkQueueSubmit"));
+    fail_each_call(Disguise::default(), Fault::DeviceLost, &["vkQueueSubmit"], scene);
 }
 
 #[test]
 fn compute_goes_on_after_any_call_runs_out_of_memory() {
-    let failed = fail_each_call(Disguise::minimum(), Fault::OutOfMemory, compute);
-    for call in ["vkCreateInstance", "vkAllocateMemory", "vkAllocateDescriptorSets", "vkEndCommandBuffer"] {
-        assert!(failed.contains(call), "{failed:?}");
-    }
+    let among = ["vkCreateInstance", "vkAllocateMemory", "vkAllocateDescriptorSets", "vkEndCommandBuffer"];
+    fail_each_call(Disguise::minimum(), Fault::OutOfMemory, &among, compute);
 }
 
 #[test]
 fn compute_goes_on_after_memory_is_short_for_one_call() {
-    let failed = fail_each_call(Disguise::bar(), Fault::OutOfMemoryOnce, compute);
-    assert!(failed.contains("vkQueueSubmit") && failed.contains("vkWaitForFences"), "{failed:?}");
+    fail_each_call(Disguise::bar(), Fault::OutOfMemoryOnce, &["vkQueueSubmit", "vkWaitForFences"], compute);
 }
 
 #[test]
 fn compute_ends_cleanly_wherever_the_device_is_lost() {
-    let failed = fail_each_call(Disguise::discrete(), Fault::DeviceLost, compute);
-    assert!(failed.contains("vkQueueSubmit") && failed.contains("vkGetQueryPoolResults"), "{failed:?}");
+    fail_each_call(
+        Disguise::discrete(),
+        Fault::DeviceLost,
+        &["vkQueueSubmit", "vkGetQueryPoolResults"],
+        compute,
+    );
+}
+
+#[cfg(feature = "canvas")]
+mod canvas {
+    use super::*;
+    use crate::common::{font_path, with_shim};
+    use vkrt::canvas::kurbo::{BezPath, Circle};
+    use vkrt::canvas::peniko::Color;
+    use vkrt::canvas::{Backend, Canvas, Font, Samples};
+
+    /// Two translucent frames, so that one which is lost or drawn twice shows. The second has new glyphs.
+    fn draw(gpu: &Gpu, trial: &Trial, backend: Backend) -> Result<Vec<[u8; 4]>> {
+        let mut canvas = trial.step(|| Canvas::new(gpu, [24, 16], Samples::Four))?;
+        trial.step(|| canvas.set_backend(backend))?;
+        let (font, bow) = (Font::open(font_path())?, BezPath::from_svg("M0 0 L24 16 L24 0 L0 16Z").unwrap());
+        for (word, color) in
+            [("ab", Color::from_rgba8(255, 0, 0, 128)), ("bc", Color::from_rgba8(0, 255, 0, 128))]
+        {
+            trial.step(|| {
+                let mut list = canvas.list();
+                list.fill(&bow, color);
+                list.fill(&Circle::new((12.0, 8.0), 3.0), color);
+                list.text(&font.shape(word, 14.0), (2.0, 0.0), color);
+                list.submit()
+            })?;
+        }
+        trial.step(|| canvas.image().to_vec())
+    }
+
+    fn fail_each_canvas_call(disguise: Disguise, fault: Fault, backend: Backend) {
+        let mut expected = Vec::new();
+        with_shim(disguise, |gpu, shim| {
+            draw(gpu, &Trial { shim: shim.clone() }, backend).map(|drawn| expected = drawn)
+        });
+        assert!(BTreeSet::from_iter(&expected).len() > 20, "the picture is nearly blank");
+        fail_each_call(disguise, fault, &["vkQueueSubmit"], |gpu, trial| {
+            draw(gpu, trial, backend)
+                .map(|drawn| assert!(drawn == expected, "after {:?}", trial.shim.struck()))
+        });
+    }
+
+    #[test]
+    fn is_drawn_after_any_call_runs_out_of_memory() {
+        fail_each_canvas_call(Disguise::minimum(), Fault::OutOfMemory, Backend::Raster);
+    }
+
+    #[test]
+    fn is_computed_after_any_call_runs_out_of_memory() {
+        fail_each_canvas_call(Disguise::bar(), Fault::OutOfMemory, Backend::Compute);
+    }
+
+    #[test]
+    fn ends_cleanly_wherever_the_device_is_lost() {
+        fail_each_canvas_call(Disguise::default(), Fault::DeviceLost, Backend::Raster);
+    }
 }

@@ -17,6 +17,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use vkrt::ash::vk;
 use vkrt::{Gpu, GpuBuilder};
 
+/// Whether the validation layer is from before Vulkan 1.4.
+pub fn layer_is_old() -> bool {
+    let layers = unsafe { dispatch::LOADER.enumerate_instance_layer_properties() }.unwrap();
+    let is_validation =
+        |layer: &&vk::LayerProperties| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation");
+    layers.iter().filter(is_validation).any(|layer| vk::api_version_minor(layer.spec_version) < 4)
+}
+
 /// What goes wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
