@@ -286,7 +286,9 @@ extern "system" fn allocate_memory(
     if result == vk::Result::SUCCESS {
         shim.state().blocks.insert(*made, (info.memory_type_index, size_bytes));
         shim.count_objects("vkAllocateMemory", 1);
-        if soil {
+        let is_import =
+            |link: Link| unsafe { (*link).s_type } == vk::StructureType::IMPORT_MEMORY_FD_INFO_KHR;
+        if soil && !chain(std::ptr::from_ref(info).cast_mut().cast()).any(is_import) {
             fill_with_rubbish(&target, device, *made, size_bytes);
         }
     }
