@@ -418,8 +418,8 @@ fn an_unsized_array_takes_any_length_under_a_required_subgroup_size() {
     macro_rules! bump {
         ($name:ident, $size:tt) => {
             #[kernel(
-                            subgroup_size = $size,
-                            glsl = r#"
+                                        subgroup_size = $size,
+                                        glsl = r#"
                 #version 450
                 #extension GL_EXT_nonuniform_qualifier : require
                 #extension GL_KHR_shader_subgroup_basic : require
@@ -431,7 +431,7 @@ fn an_unsized_array_takes_any_length_under_a_required_subgroup_size() {
                     if (i < count) parts[nonuniformEXT(i)].value += gl_SubgroupSize;
                 }
             "#
-                        )]
+                                    )]
             struct $name<'a> {
                 parts: &'a [Buffer<u32>],
                 #[push]

@@ -52,6 +52,14 @@ fn has_display() -> bool {
             .any(|name| std::env::var_os(name).is_some())
 }
 
+/// Makes one call at a time of those that open or close an instance or a device, or name an object.
+/// Vulkan allows them on several threads at once, but loaders, layers and drivers have crashed on that.
+pub(super) fn one_at_a_time<T>(call: impl FnOnce() -> T) -> T {
+    static TURN: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    let _turn = TURN.lock();
+    call()
+}
+
 /// Never unloaded: drivers leave threads and exit handlers behind in their code.
 fn system_loader() -> Result<ash::Entry> {
     static LOADER: OnceLock<Result<ash::Entry, String>> = OnceLock::new();
@@ -69,7 +77,8 @@ fn keep_drivers_loaded() {
     static DONE: Once = Once::new();
     DONE.call_once(|| {
         // SAFETY: an instance with no settings is always valid to ask for.
-        _ = system_loader().map(|entry| unsafe { entry.create_instance(&Default::default(), None) });
+        _ = system_loader()
+            .map(|entry| one_at_a_time(|| unsafe { entry.create_instance(&Default::default(), None) }));
     });
 }
 
@@ -83,7 +92,7 @@ pub(super) fn find_name<'a>(names: &'a [CString], name: &str) -> Option<&'a CStr
 
 fn offered_extensions(entry: &ash::Entry, layer: Option<&CStr>) -> Result<Vec<CString>> {
     // SAFETY: a query with no preconditions.
-    match unsafe { entry.enumerate_instance_extension_properties(layer) } {
+    match one_at_a_time(|| unsafe { entry.enumerate_instance_extension_properties(layer) }) {
         Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => {
             Err(Error::missing(validation::LAYER.to_string_lossy(), "validation"))
         }
@@ -147,8 +156,9 @@ impl Instance {
         extensions.sort();
         extensions.dedup();
         let pointers: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        let info = info.enabled_extension_names(&pointers);
         // SAFETY: every name is offered, and all that `info` points to outlives the call.
-        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&pointers), None) } {
+        let raw = match one_at_a_time(|| unsafe { entry.create_instance(&info, None) }) {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDevice { rejected: vec![] }),
             other => other.map_err(|e| Error::vulkan("vkCreateInstance", e))?,
         };
@@ -197,7 +207,7 @@ impl Drop for Instance {
         }
         if self.owner.is_none() {
             // SAFETY: every child object holds this instance alive, so none is left.
-            unsafe { self.raw.destroy_instance(None) };
+            one_at_a_time(|| unsafe { self.raw.destroy_instance(None) });
         }
     }
 }

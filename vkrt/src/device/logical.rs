@@ -1,6 +1,7 @@
 //! The logical device.
 
 use super::heaps::Heaps;
+use super::instance::one_at_a_time;
 use super::tracked::IdPool;
 use super::{DeviceInfo, Instance};
 use crate::error::{Error, Result};
@@ -46,7 +47,7 @@ impl Drop for RawDevice {
     fn drop(&mut self) {
         if self.instance.owner.is_none() {
             // SAFETY: every child object holds the `Device` alive, and the queue waited for its work.
-            unsafe { self.functions.destroy_device(None) };
+            one_at_a_time(|| unsafe { self.functions.destroy_device(None) });
         }
     }
 }
@@ -61,8 +62,9 @@ impl Device {
         let create =
             vk::DeviceCreateInfo::default().queue_create_infos(queues).enabled_extension_names(&extensions);
         let functions = info.features.enable(|p_next| {
+            let create = vk::DeviceCreateInfo { p_next, ..create };
             // SAFETY: the device offers each feature and extension, and the chain outlives the call.
-            unsafe { instance.raw.create_device(info.raw, &vk::DeviceCreateInfo { p_next, ..create }, None) }
+            one_at_a_time(|| unsafe { instance.raw.create_device(info.raw, &create, None) })
         });
         Self::over(functions.map_err(|e| Error::vulkan("vkCreateDevice", e))?, instance, info, 0)
     }
@@ -135,13 +137,10 @@ impl Device {
 
     /// Names an object in validation messages and debuggers. It costs nothing with validation off.
     pub fn label(&self, object: impl vk::Handle, name: impl FnOnce() -> String) {
-        /// Naming an object must not race with naming it from another thread.
-        static NAMING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let Some(labels) = &self.labels else { return };
         let name = CString::new(name().replace('\0', " ")).unwrap_or_default();
         let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
-        let _one_at_a_time = NAMING.lock();
         // SAFETY: the caller owns the object. A name that fails to stick harms nothing.
-        _ = unsafe { labels.set_debug_utils_object_name(&info) };
+        _ = one_at_a_time(|| unsafe { labels.set_debug_utils_object_name(&info) });
     }
 }
