@@ -415,11 +415,10 @@ fn texel_buffers_convert_and_a_raw_binding_fits_any_descriptor() {
 #[test]
 #[ignore = "needs a current driver: unsized descriptor arrays, subgroup size control"]
 fn an_unsized_array_takes_any_length_under_a_required_subgroup_size() {
+    #[rustfmt::skip]
     macro_rules! bump {
         ($name:ident, $size:tt) => {
-            #[kernel(
-                                        subgroup_size = $size,
-                                        glsl = r#"
+            #[kernel(subgroup_size = $size, glsl = r#"
                 #version 450
                 #extension GL_EXT_nonuniform_qualifier : require
                 #extension GL_KHR_shader_subgroup_basic : require
@@ -430,8 +429,7 @@ fn an_unsized_array_takes_any_length_under_a_required_subgroup_size() {
                     uint i = gl_LocalInvocationID.x;
                     if (i < count) parts[nonuniformEXT(i)].value += gl_SubgroupSize;
                 }
-            "#
-                                    )]
+            "#)]
             struct $name<'a> {
                 parts: &'a [Buffer<u32>],
                 #[push]
