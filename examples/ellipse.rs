@@ -1,4 +1,4 @@
-//! Draws one ellipse: `cargo run --features canvas --example ellipse OUT.png`.
+//! Draws one ellipse: `scripts/run ellipse OUT.png`.
 
 use vkrt::Gpu;
 use vkrt::canvas::kurbo::Ellipse;

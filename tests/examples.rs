@@ -141,3 +141,29 @@ fn mandelbrot_saves_its_picture() {
     let picture = image::open(folder.join("mandelbrot.png")).unwrap().into_rgb8();
     assert!(picture[(500, 300)].0 == [0; 3] && picture[(10, 10)].0 != [0; 3]);
 }
+
+/// Runs an example that saves a picture, and opens that.
+#[cfg(feature = "canvas")]
+fn picture_by(example: &str) -> image::RgbaImage {
+    let file = format!("{example}.png");
+    let (output, folder) = run_example(example, &[&file]);
+    assert!(output.status.success(), "{output:?}");
+    image::open(folder.join(file)).unwrap().into_rgba8()
+}
+
+#[cfg(feature = "canvas")]
+#[test]
+fn ellipse_is_orange_on_dark_blue() {
+    let picture = picture_by("ellipse");
+    assert_eq!(picture.dimensions(), (320, 240));
+    assert_eq!([picture[(160, 120)].0, picture[(0, 0)].0], [[0xff, 0x80, 0, 0xff], [0x10, 0x18, 0x20, 0xff]]);
+}
+
+#[cfg(all(feature = "canvas", feature = "viewer"))]
+#[test]
+fn dashboard_looks_as_in_the_manual() {
+    let (picture, manual) =
+        (picture_by("dashboard"), image::open("docs/images/dashboard.png").unwrap().into_rgba8());
+    assert_eq!(picture.dimensions(), manual.dimensions());
+    assert!(picture.iter().zip(manual.iter()).all(|(found, shown)| found.abs_diff(*shown) <= 80));
+}

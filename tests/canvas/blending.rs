@@ -61,7 +61,8 @@ fn translucent_fills_follow_the_formula_with_any_number_of_samples() {
                 for x in [16, 40, 64, 88, 112] {
                     assert_eq!(at(&one, x, 48), at(&four, x, 48), "alpha {alpha} over {under:?} at {x}");
                     for (channel, source) in [250.0, 130.0, 7.0, 255.0].into_iter().enumerate() {
-                        let expected = source * share + destination[channel] * (1.0 - share);
+                        // Blending hardware may round the source to a level first, which costs up to one.
+                        let expected = (source * share + destination[channel] * (1.0 - share)).round();
                         let found = f64::from(at(&one, x, 48)[channel]);
                         assert!(
                             (found - expected).abs() <= 1.0,

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    let arguments = "build --quiet --workspace --all-features --example life --example orbit --example spin";
+    let arguments = "build --quiet --workspace --all-features --example dashboard --example life --example orbit --example spin";
     assert!(Command::new(env!("CARGO")).args(arguments.split(' ')).status().unwrap().success());
     PathBuf::from(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug/examples")
 });
@@ -88,8 +88,8 @@ fn orbit_sleeps_when_paused_and_paints_the_same_pixels_both_ways() {
 }
 
 #[test]
-fn life_and_spin_move_and_can_be_closed_in_mid_frame() {
-    for name in ["life", "spin"] {
+fn animated_examples_move_and_can_be_closed_in_mid_frame() {
+    for name in ["dashboard", "life", "spin"] {
         let desktop = Desktop::start();
         let (example, id) = (start(&desktop, name, &[]), desktop.first_window());
         let first = desktop.shows(id, "a picture", |shot| shot.colors() > 2);

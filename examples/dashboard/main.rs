@@ -1,7 +1,9 @@
 //! A chart with text, of which each frame redraws only what changed.
 //!
-//! `cargo run --features canvas --example dashboard [OUT.png]` opens a window, or runs 90 frames and
+//! `scripts/run dashboard [OUT.png]` opens a window, or runs 90 frames and
 //! saves the last. `VKRT_FONT` names the font file.
+
+mod window;
 
 use std::f64::consts::PI;
 use std::fmt::Write;
@@ -23,16 +25,15 @@ const DIM: Color = Color::from_rgb8(146, 163, 181);
 const BLUE: Color = Color::from_rgb8(64, 190, 255);
 const ORANGE: Color = Color::from_rgb8(255, 128, 0);
 
-fn main() -> Result<()> {
-    let gpu = Gpu::new()?;
-    let mut dashboard = Dashboard::new(&gpu)?;
-    let path = std::env::args_os().nth(1).unwrap_or("dashboard.png".into());
+fn main() -> window::Result {
+    let Some(path) = std::env::args_os().nth(1) else { return window::run() };
+    let mut dashboard = Dashboard::new(&Gpu::new()?)?;
     let mut changed = 0;
     for _ in 0..90 {
         changed += dashboard.advance()?.map_or(0, |damage| damage.width * damage.height);
     }
     println!("a frame changed {}% of the pixels on average", changed / 90 * 100 / (SIZE[0] * SIZE[1]));
-    dashboard.canvas.save(path)
+    Ok(dashboard.canvas.save(path)?)
 }
 
 /// A made-up flow, from 0 to 100.
