@@ -113,18 +113,7 @@ impl Subject for Drawer<'_> {
         let mut encoder = device.create_command_encoder(&Default::default());
         let (textures, start) = (TextureBindings::new(), TargetInit::Clear(clear));
         self.renderer
-            .render(
-                list,
-                resources,
-                device,
-                queue,
-                &mut encoder,
-                &size,
-                &self.target,
-                depth,
-                &textures,
-                start,
-            )
+            .render(list, resources, device, queue, &mut encoder, &size, &self.target, None, &textures, start)
             .unwrap();
         queue.submit([encoder.finish()]);
     }
