@@ -70,7 +70,7 @@ impl Desktop {
     }
 
     pub fn start_at_depth(bits: u32) -> Arc<Self> {
-        let arguments = format!("-displayfd 1 -screen 0 1024x768x{bits} -nolisten tcp -noreset");
+        let arguments = format!("-displayfd 1 -screen 0 1024x768x{bits} -nolisten tcp -terminate");
         let server =
             tool("Xvfb").args(arguments.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Running(server.expect("Xvfb is installed"));

@@ -76,6 +76,7 @@ fn idle(bench: &Bench, gpu: &Gpu) -> Result<()> {
 fn main() -> Result<()> {
     let gpu = Gpu::new()?;
     let bench = Bench::new("vkrt", &gpu.info().name);
-    frames(&bench, &gpu)?;
-    idle(&bench, &gpu)
+    // In this order, since Mesa 22 takes a new X connection for a closed one that had its address.
+    idle(&bench, &gpu)?;
+    frames(&bench, &gpu)
 }
