@@ -177,7 +177,7 @@ impl State {
         };
         if (request.memory, request.linear) == (Memory::Device, true)
             && request.types & self.window_types != 0
-            && needs.size <= LARGEST_MAPPED_BYTES.min(ALL_MAPPED_BYTES - self.window_bytes)
+            && self.make_room_in_window(needs.size)
         {
             desc.requirements.memory_type_bits &= self.window_types;
             if let Ok(raw) = self.allocators[0].allocate(&desc) {
@@ -196,6 +196,20 @@ impl State {
             }
         };
         Ok(Piece { raw, request, allocator, in_window: false })
+    }
+
+    /// Spares give way to a live buffer. Returns whether it fits then.
+    fn make_room_in_window(&mut self, size_bytes: u64) -> bool {
+        if size_bytes > LARGEST_MAPPED_BYTES {
+            return false;
+        }
+        while self.window_bytes + size_bytes > ALL_MAPPED_BYTES {
+            let oldest = self.spares.iter().position(|spare| spare.in_window);
+            let Some(spare) = oldest.and_then(|oldest| self.spares.remove(oldest)) else { return false };
+            self.spare_bytes -= spare.raw.size();
+            self.free(spare);
+        }
+        true
     }
 
     fn give_back(&mut self, piece: Piece) {
