@@ -35,11 +35,6 @@ impl Picture {
         bench.report("blur.bandwidth", rates, "GB/s");
     }
 
-    /// The rate that memory allows: `copy` copies the picture's bytes [`REPEATS`] times and waits.
-    pub fn run_copy(&self, bench: &Bench, copy: impl FnMut()) {
-        bench.variant("copy").report("blur.bandwidth", self.rates(bench, copy), "GB/s");
-    }
-
     /// Each pixel is four bytes read and four written.
     fn rates(&self, bench: &Bench, mut work: impl FnMut()) -> Vec<f64> {
         bench.sample(|_| (2 * self.bytes.len() * REPEATS) as f64 * 1e-9 / time(&mut work))

@@ -7,16 +7,14 @@ use svg::{Document, Node};
 use crate::results::{Row, Score};
 
 /// What is drawn when no figure is named, of those that ran.
-const HEADLINES: [&str; 9] = [
+const HEADLINES: [&str; 7] = [
     "rebind.total",
-    "chain.total",
-    "roundtrip.copied",
     "dispatch.bindings8.total",
-    "transfer.up",
-    "saxpy.bandwidth",
     "draws.total",
-    "passes.total",
-    "scene.total",
+    "roundtrip.copied",
+    "transfer.up",
+    "canvas.shapes.total",
+    "canvas.text.total",
 ];
 
 const WIDTH: f64 = 820.0;

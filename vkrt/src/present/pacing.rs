@@ -64,7 +64,7 @@ impl Pacing {
         }
         let (serial, presented_at) = self.recent[Self::place(oldest)];
         if block {
-            gpu.timeline().wait(serial)?;
+            gpu.timeline().sleep_until(serial)?;
         } else if !gpu.timeline().poll(serial)? {
             return Ok(false);
         }

@@ -5,7 +5,7 @@
 
 use super::mirror::Mirrors;
 use super::timer::Timings;
-use super::waiter::{Waiter, signalled};
+use super::waiter::{Waiter, signalled, sleep};
 use super::{Encoder, SharedBuffer};
 use crate::device::{Device, Owned, Usage};
 use crate::error::{Error, Result};
@@ -165,7 +165,7 @@ impl Timeline {
             }
             let oldest = in_flight[0].serial;
             drop(queue);
-            self.wait(oldest)?;
+            self.sleep_until(oldest)?;
         }
     }
 
@@ -268,6 +268,15 @@ impl Timeline {
     }
 
     pub fn wait(&self, serial: u64) -> Result<()> {
+        self.wait_by(serial, |fence| self.wait_for(fence))
+    }
+
+    /// As [`wait`](Self::wait), with no spinning: for when later work keeps the GPU busy anyway.
+    pub fn sleep_until(&self, serial: u64) -> Result<()> {
+        self.wait_by(serial, |fence| sleep(&self.device, fence.raw, u64::MAX).map(drop))
+    }
+
+    fn wait_by(&self, serial: u64, wait_for: impl Fn(&Fence) -> Result<()>) -> Result<()> {
         while !self.reached(serial) {
             let fence = {
                 let mut queue = self.lock()?;
@@ -277,7 +286,7 @@ impl Timeline {
                 };
                 work.fence.clone()
             };
-            self.wait_for(&fence)?;
+            wait_for(&fence)?;
             drop(fence);
             self.lock()?.retire()?;
         }

@@ -29,6 +29,15 @@ pub(super) fn signalled(device: &Device, fence: vk::Fence) -> Result<bool> {
     device.check("vkGetFenceStatus", unsafe { device.raw.get_fence_status(fence) })
 }
 
+/// Whether `fence`, which has been submitted, is signalled in time. The caller keeps it from being reset meanwhile.
+pub(super) fn sleep(device: &Device, fence: vk::Fence, timeout_ns: u64) -> Result<bool> {
+    // SAFETY: the caller's promise.
+    match unsafe { device.raw.wait_for_fences(&[fence], true, timeout_ns) } {
+        Err(vk::Result::TIMEOUT) => Ok(false),
+        other => device.check("vkWaitForFences", other).map(|()| true),
+    }
+}
+
 impl Waiter {
     /// `fence` has been submitted, and the caller keeps it from being reset meanwhile.
     pub fn wait(&self, device: &Device, fence: vk::Fence) -> Result<()> {
@@ -43,22 +52,17 @@ impl Waiter {
             }
             Ok(true)
         };
-        // SAFETY: the caller's promise.
-        let sleep = |timeout_ns| match unsafe { device.raw.wait_for_fences(&[fence], true, timeout_ns) } {
-            Err(vk::Result::TIMEOUT) => Ok(false),
-            other => device.check("vkWaitForFences", other).map(|()| true),
-        };
         if spin_until(FIRST_SPIN)? {
             return Ok(());
         }
         let (expected, mut done) = (Duration::from_nanos(self.last_ns.load(Relaxed)), false);
         if expected < LONGEST_PREDICTED && !software {
             let nap = expected.checked_sub(start.elapsed() + MARGIN);
-            done =
-                nap.map_or(Ok(false), |nap| sleep(nap.as_nanos() as u64))? || spin_until(expected + MARGIN)?;
+            done = nap.map_or(Ok(false), |nap| sleep(device, fence, nap.as_nanos() as u64))?
+                || spin_until(expected + MARGIN)?;
         }
         while !done {
-            done = sleep(u64::MAX)?;
+            done = sleep(device, fence, u64::MAX)?;
         }
         self.last_ns.store(start.elapsed().as_nanos() as u64, Relaxed);
         Ok(())

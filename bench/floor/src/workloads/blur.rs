@@ -1,4 +1,4 @@
-//! `blur`, with the example's shader, and a plain copy of as many bytes.
+//! `blur`, with the example's shader.
 
 use ash::vk;
 use bytemuck::cast_slice_mut;
@@ -17,7 +17,7 @@ pub unsafe fn run(bench: &Bench, gpu: &Gpu) {
     let size = picture.bytes.len();
     let image = Images::new(gpu, 1, ImageDesc::rgba(picture.size, vk::ImageUsageFlags::STORAGE));
     ImageLink::new(gpu, image.raw[0], 0, picture.size).upload(&picture.bytes);
-    let buffers = Buffers::new(gpu, 2, size, DEVICE);
+    let buffers = Buffers::new(gpu, 1, size, DEVICE);
 
     let [red, green, blue] = WEIGHTS.map(f32::to_bits);
     let params = [RADIUS.cast_unsigned(), 0, 0, 0, red, green, blue];
@@ -46,12 +46,4 @@ pub unsafe fn run(bench: &Bench, gpu: &Gpu) {
         blurred
     };
     picture.run(bench, || gpu.run(blur), read);
-
-    let copy = |cmd| {
-        for _ in 0..REPEATS {
-            gpu.barrier(cmd, COPY, COPY);
-            gpu.device.cmd_copy_buffer(cmd, buffers.raw[0], buffers.raw[1], &[region(0, 0, size)]);
-        }
-    };
-    picture.run_copy(bench, || gpu.run(copy));
 }
