@@ -39,6 +39,7 @@ pages! {
     interop
     kernels
     migrating
+    performance
     resources
     safety
     scenes
