@@ -1,5 +1,16 @@
 //! Typed Vulkan: GLSL is compiled at build time and checked against plain Rust structs, so a
 //! misbinding is a compile error.
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | Open a device | [`Gpu`] |
+//! | Hold data | [`Buffer`], [`Image`], [`Sampler`] |
+//! | Run a compute shader | [`#[kernel]`](macro@kernel), [`Gpu::run`] |
+//! | Record, replay and time work | [`Commands`] |
+//! | Draw | [`#[raster]`](macro@raster), [`Commands::pass`] |
+//! | Show frames in a window | [`present`] |
+//!
+//! The modules `scene`, `canvas`, `viewer` and `dynamic` come with the features of those names.
 
 // The attributes name this crate `vkrt`, and it uses them on its own shaders.
 extern crate self as vkrt;
