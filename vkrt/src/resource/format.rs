@@ -35,9 +35,6 @@ pub trait ColorFormat: PlainFormat {
     type Channel: Copy + Default + Into<f64>;
 }
 
-/// A format for a pass's depth target.
-pub trait DepthFormat: Format {}
-
 macro_rules! format_type {
     ($(#[$doc:meta])* $name:ident, $raw:expr, $numeric:ident, $glsl:expr, $depth:literal $(, $texel:ty)?) => {
         $(#[$doc])*
@@ -137,7 +134,3 @@ format_type! {
     /// At least 24 bits of depth and 8 of stencil, in whichever form the device has.
     DepthStencil, [vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT], Float, None, true
 }
-
-impl DepthFormat for Depth16 {}
-impl DepthFormat for Depth32F {}
-impl DepthFormat for DepthStencil {}
