@@ -1,14 +1,14 @@
 //! Draws one ellipse: `scripts/run ellipse OUT.png`.
 
 use vkrt::Gpu;
+use vkrt::canvas::Canvas;
 use vkrt::canvas::kurbo::Ellipse;
 use vkrt::canvas::peniko::Color;
-use vkrt::canvas::{Canvas, Samples};
 
 fn main() -> vkrt::Result<()> {
     let path = std::env::args_os().nth(1).unwrap_or("ellipse.png".into());
     let gpu = Gpu::new()?;
-    let mut canvas = Canvas::new(&gpu, [320, 240], Samples::Four)?;
+    let mut canvas = Canvas::new(&gpu, [320, 240], 4)?;
 
     let mut list = canvas.list();
     list.clear(Color::from_rgb8(16, 24, 32));

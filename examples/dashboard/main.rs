@@ -10,7 +10,7 @@ use std::fmt::Write;
 
 use vkrt::canvas::kurbo::{Affine, Arc, BezPath, Cap, Circle, Line, Point, Rect, Stroke};
 use vkrt::canvas::peniko::{Color, Gradient};
-use vkrt::canvas::{Canvas, DrawList, Font, Samples, Text};
+use vkrt::canvas::{Canvas, DrawList, Drawing, Font, Text};
 use vkrt::{Gpu, Result};
 
 const SIZE: [u32; 2] = [720, 360];
@@ -30,7 +30,7 @@ fn main() -> window::Result {
     let mut dashboard = Dashboard::new(&Gpu::new()?)?;
     let mut changed = 0;
     for _ in 0..90 {
-        changed += dashboard.advance()?.map_or(0, |damage| damage.width * damage.height);
+        changed += dashboard.advance()?.changed().iter().map(|part| part.width * part.height).sum::<u32>();
     }
     println!("a frame changed {}% of the pixels on average", changed / 90 * 100 / (SIZE[0] * SIZE[1]));
     Ok(dashboard.canvas.save(path)?)
@@ -61,7 +61,7 @@ impl Dashboard {
     fn new(gpu: &Gpu) -> Result<Self> {
         let font =
             std::env::var_os("VKRT_FONT").unwrap_or("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf".into());
-        let (font, mut canvas) = (Font::open(font)?, Canvas::new(gpu, SIZE, Samples::Four)?);
+        let (font, mut canvas) = (Font::open(font)?, Canvas::new(gpu, SIZE, 4)?);
 
         let mut list = canvas.list();
         list.clear(NIGHT);
@@ -91,8 +91,8 @@ impl Dashboard {
         })
     }
 
-    /// Redraws the chart, and every tenth time the gauge. Returns the pixels that changed.
-    fn advance(&mut self) -> Result<Option<vkrt::Rect>> {
+    /// Redraws the chart, and every tenth time the gauge.
+    fn advance(&mut self) -> Result<Drawing> {
         self.tick += 1;
         let mut list = self.canvas.list();
         draw_chart(&mut list, &mut self.curve, self.tick);
@@ -103,7 +103,7 @@ impl Dashboard {
             self.font.shape_into(&mut self.label, &self.digits, 32.0);
             draw_gauge(&mut list, &self.label, value);
         }
-        Ok(list.submit()?.damage)
+        list.submit()
     }
 }
 

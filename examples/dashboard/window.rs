@@ -40,9 +40,9 @@ impl Screen {
     fn redraw(&mut self) -> Result {
         match self.swapchain.acquire()? {
             Acquired::Frame(frame) => {
-                let damage = self.dashboard.advance()?;
+                let drawing = self.dashboard.advance()?;
                 self.window.pre_present_notify();
-                frame.show_changed(self.dashboard.canvas.image(), &ShowDesc::default(), damage.as_slice())?;
+                frame.show_changed(self.dashboard.canvas.image(), &ShowDesc::default(), drawing.changed())?;
             }
             Acquired::Busy => {}
             Acquired::Minimized => return Ok(()),

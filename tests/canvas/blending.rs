@@ -3,7 +3,7 @@
 use vkrt::Image2D;
 use vkrt::canvas::kurbo::{Circle, Ellipse, Rect, Stroke};
 use vkrt::canvas::peniko::Color;
-use vkrt::canvas::{Canvas, DrawList, Samples};
+use vkrt::canvas::{Canvas, DrawList};
 use vkrt::format::{Rgba8Srgb, Rgba16F};
 use vkrt::scene::{Camera2D, Material, Mesh, Renderer, Scene2D, srgb};
 
@@ -26,7 +26,7 @@ fn the_ellipse_has_exact_colours() {
                 [[0xff, 0x80, 0, 0xff], [0x10, 0x18, 0x20, 0xff]]
             );
             let hard = pixels.iter().all(|pixel| [pixels[0], pixels[120 * 320 + 160]].contains(pixel));
-            assert_eq!(hard, samples == Samples::One);
+            assert_eq!(hard, samples == 1);
         }
         Ok(())
     });
@@ -100,7 +100,7 @@ fn a_float_canvas_holds_linear_light_above_white() {
 #[test]
 fn an_overlay_blends_over_another_frame() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let mut canvas = rig.canvas(SIZE, 4)?;
         frame(&mut canvas, |list| {
             list.fill(&Rect::new(0.0, 0.0, 8.0, 8.0), ORANGE);
             list.fill(&Rect::new(8.0, 0.0, 16.0, 8.0), Color::WHITE.with_alpha(0.5));
@@ -123,7 +123,7 @@ fn an_overlay_blends_over_another_frame() {
 #[test]
 fn a_scene_can_wear_a_canvas() {
     crate::common::with_gpu(|gpu| {
-        let mut canvas = Canvas::from_image(Image2D::<Rgba8Srgb>::new(gpu, SIZE)?, Samples::Four)?;
+        let mut canvas = Canvas::from_image(Image2D::<Rgba8Srgb>::new(gpu, SIZE)?, 4)?;
         let mut list = canvas.list();
         list.clear(NIGHT);
         list.fill(&pentagram(64.0, 48.0, 40.0), ORANGE);
@@ -146,7 +146,7 @@ fn a_scene_can_wear_a_canvas() {
 #[test]
 fn a_saved_file_has_straight_alpha() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::One)?;
+        let mut canvas = rig.canvas(SIZE, 1)?;
         frame(&mut canvas, |list| list.clear(Color::from_rgba8(255, 102, 0, 85)))?;
         let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("translucent canvas.png");
         canvas.save(&path)?;

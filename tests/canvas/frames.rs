@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use vkrt::canvas::kurbo::{Affine, Circle, Rect, Stroke};
 use vkrt::canvas::peniko::{Color, Gradient};
-use vkrt::canvas::{DrawList, FixedPath, Font, ImageStyle, Outline, Samples};
+use vkrt::canvas::{DrawList, FixedPath, Font, ImageStyle, Outline};
 use vkrt::{Image2D, kernel};
 
 use crate::on_both_backends;
@@ -86,7 +86,7 @@ fn frames_add_up_and_report_what_they_changed() {
 fn nothing_leaks_past_a_scissor_inside_the_damage() {
     on_both_backends(|rig| {
         let part = area(33, 21, 50, 41);
-        let pixels = picture(rig, Samples::Four, |list| {
+        let pixels = picture(rig, 4, |list| {
             list.clear(Color::TRANSPARENT);
             list.set_scissor(part);
             list.fill(&Rect::new(0.0, 0.0, 128.0, 96.0), ORANGE);
@@ -105,7 +105,7 @@ fn nothing_leaks_past_a_scissor_inside_the_damage() {
 #[test]
 fn a_clear_obeys_the_clip() {
     on_both_backends(|rig| {
-        let pixels = picture(rig, Samples::Four, |list| {
+        let pixels = picture(rig, 4, |list| {
             list.clear(ORANGE);
             list.push_clip(&Circle::new((64.0, 48.0), 70.0));
             list.clear(Color::TRANSPARENT);
@@ -131,7 +131,7 @@ struct SwapRedAndBlue {
 #[test]
 fn writes_by_the_host_and_by_kernels_survive_the_next_frame() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let mut canvas = rig.canvas(SIZE, 4)?;
         frame(&mut canvas, scene)?;
         rig.run(&SwapRedAndBlue { image: canvas.image().clone() }, SIZE)?;
         let patch = [[1, 2, 3, 4], [50, 60, 70, 255]];
@@ -168,7 +168,7 @@ fn the_canvas_as_its_own_source_shows_the_frame_before() {
 #[test]
 fn frames_in_flight_do_not_share_memory() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let mut canvas = rig.canvas(SIZE, 4)?;
         let step = |list: &mut DrawList, index: u32| {
             let (x, y) = (f64::from(index % 8 * 16), f64::from(index / 8 * 16));
             list.fill(&pentagram(x + 8.0, y + 8.0, 7.0), Color::from_rgb8(index as u8 * 5, 255, 0));
@@ -176,7 +176,7 @@ fn frames_in_flight_do_not_share_memory() {
         for index in 0..48 {
             frame(&mut canvas, |list| step(list, index))?;
         }
-        let at_once = picture(rig, Samples::Four, |list| (0..48).for_each(|index| step(list, index)))?;
+        let at_once = picture(rig, 4, |list| (0..48).for_each(|index| step(list, index)))?;
         assert!(canvas.image().to_vec()? == at_once);
         Ok(())
     });
@@ -194,10 +194,8 @@ fn fixed_paths_draw_as_plain_ones_do() {
     on_both_backends(|rig| {
         let paths = [pentagram(40.0, 40.0, 30.0), pentagram(80.0, 50.0, 40.0)];
         let fixed = paths.clone().map(FixedPath::from);
-        let expected = picture(rig, Samples::Four, |list| paths.iter().for_each(|path| draw(list, path)))?;
-        assert!(
-            picture(rig, Samples::Four, |list| fixed.iter().for_each(|path| draw(list, path)))? == expected
-        );
+        let expected = picture(rig, 4, |list| paths.iter().for_each(|path| draw(list, path)))?;
+        assert!(picture(rig, 4, |list| fixed.iter().for_each(|path| draw(list, path)))? == expected);
         Ok(())
     });
 }
@@ -205,8 +203,8 @@ fn fixed_paths_draw_as_plain_ones_do() {
 #[test]
 fn a_cached_path_outlives_the_sweeping_of_others() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
-        let expected = picture(rig, Samples::Four, scene)?;
+        let mut canvas = rig.canvas(SIZE, 4)?;
+        let expected = picture(rig, 4, scene)?;
         for round in 0..8 {
             let passing =
                 polyline((0..20_000).map(|i| (f64::from(i) * 1e-4, f64::from(i % 2 + round) * 0.01)));
@@ -244,7 +242,7 @@ static COUNTING: Counting = Counting;
 #[test]
 fn a_steady_frame_allocates_nothing() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let mut canvas = rig.canvas(SIZE, 4)?;
         let sprite: Image2D = Image2D::new(rig, [8, 8])?;
         let text = Font::open(font_path())?.shape("Steady", 14.0);
         let (star, dashed) = (pentagram(0.0, 0.0, 20.0), Stroke::new(2.0).with_dashes(0.0, [4.0, 2.0]));
@@ -267,7 +265,9 @@ fn a_steady_frame_allocates_nothing() {
                 list.image(&sprite, Affine::IDENTITY, &ImageStyle::default());
                 list.pop_transform();
             }
-            list.submit()?.wait()?;
+            let drawing = list.submit()?;
+            drawing.wait()?;
+            assert!(drawing.is_done()?);
             assert!(
                 round < 12 || ALLOCATIONS.get() == before,
                 "round {round}: {}",

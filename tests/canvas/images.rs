@@ -1,9 +1,9 @@
 //! Images under affine placement.
 
 use tiny_skia as sk;
+use vkrt::canvas::ImageStyle;
 use vkrt::canvas::kurbo::{Affine, Rect, Shape};
 use vkrt::canvas::peniko::{Color, Fill};
-use vkrt::canvas::{ImageStyle, Samples};
 use vkrt::format::Rgba8Srgb;
 use vkrt::{Filter, Image2D};
 
@@ -68,7 +68,7 @@ fn a_sprite_shows_nothing_of_its_neighbours() {
         let (red, green) = ([255, 0, 0, 255], [0, 255, 0, 255]);
         let sheet: Image2D = Image2D::from_texels(rig, [4, 1], &[red, green, green, red])?;
         let style = ImageStyle { region: Some(Rect::new(1.0, 0.0, 3.0, 1.0)), ..Default::default() };
-        let pixels = picture(rig, Samples::Four, |list| list.image(&sheet, Affine::scale(20.25), &style))?;
+        let pixels = picture(rig, 4, |list| list.image(&sheet, Affine::scale(20.25), &style))?;
         assert!(pixels.iter().all(|pixel| pixel[0] == 0));
         assert_eq!([at(&pixels, 0, 0), at(&pixels, 39, 19), at(&pixels, 41, 0)], [green, green, [0; 4]]);
         Ok(())
@@ -100,7 +100,7 @@ fn any_number_of_images_can_be_interleaved() {
             let texel = |index: u32| [(index % count * 8) as u8, 9, 9, 255];
             let images = (0..count).map(|index| Image2D::from_texels(rig, [1, 1], &[texel(index)]));
             let images: Vec<Image2D> = images.collect::<vkrt::Result<_>>()?;
-            let pixels = picture(rig, Samples::Four, |list| {
+            let pixels = picture(rig, 4, |list| {
                 for (x, image) in (0..SIZE[0]).zip(images.iter().cycle()) {
                     let overlapping = Affine::scale(3.0).then_translate((f64::from(x), 0.0).into());
                     list.image(image, overlapping, &ImageStyle::default());
@@ -115,10 +115,10 @@ fn any_number_of_images_can_be_interleaved() {
 #[test]
 fn other_canvases_and_srgb_images_keep_their_colours() {
     on_both_backends(|rig| {
-        let mut layer = rig.canvas(SIZE, Samples::One)?;
+        let mut layer = rig.canvas(SIZE, 1)?;
         frame(&mut layer, |list| list.clear(ORANGE.with_alpha(0.4)))?;
         let srgb = Image2D::<Rgba8Srgb>::from_texels(rig, [1, 1], &[[200, 100, 50, 255]])?;
-        let pixels = picture(rig, Samples::Four, |list| {
+        let pixels = picture(rig, 4, |list| {
             list.clear(Color::TRANSPARENT);
             list.image(&layer, Affine::IDENTITY, &ImageStyle::default());
             list.image(&srgb, Affine::IDENTITY, &ImageStyle::default());

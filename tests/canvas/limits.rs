@@ -2,16 +2,18 @@
 
 use vkrt::canvas::kurbo::{Affine, BezPath, Circle, Ellipse, Line, PathEl, Point, Rect, Shape, Stroke};
 use vkrt::canvas::peniko::{Color, Fill, Gradient};
-use vkrt::canvas::{Canvas, DrawList, Fault, Font, ImageStyle, Samples};
+use vkrt::canvas::{Canvas, CanvasError, DrawList, Font, ImageStyle};
 use vkrt::{Error, Image2D};
 
-use crate::on_both_backends;
+use crate::common::shim::Disguise;
+use crate::common::with_shim;
 use crate::reference::compare;
 use crate::{GLASS, NIGHT, ORANGE, SIZE, at, font_path, frame, pentagram, picture, polyline};
+use crate::{assert_error, on_both_backends};
 
 /// Why `draw` is refused, after checking that its frame left the canvas as it was.
 #[track_caller]
-fn fault(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Fault {
+fn refusal(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> CanvasError {
     let before = canvas.image().to_vec().unwrap();
     let outcome = frame(canvas, |list| {
         list.clear(ORANGE);
@@ -19,7 +21,7 @@ fn fault(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Fault {
     });
     assert!(canvas.image().to_vec().unwrap() == before, "it was drawn: {outcome:?}");
     match outcome {
-        Err(Error::Canvas { operation: 1, fault, .. }) => fault,
+        Err(Error::Canvas { operation: 1, cause, .. }) => cause,
         other => panic!("{other:?}"),
     }
 }
@@ -27,7 +29,7 @@ fn fault(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Fault {
 #[test]
 fn numbers_that_are_not_finite_are_errors() {
     on_both_backends(|rig| {
-        let canvas = &mut rig.canvas(SIZE, Samples::Four)?;
+        let canvas = &mut rig.canvas(SIZE, 4)?;
         let (image, font): (Image2D, _) = (Image2D::new(rig, [4, 4])?, Font::open(font_path())?);
         let (rect, pen) = (Rect::new(1.0, 1.0, 50.0, 50.0), Stroke::new(2.0));
         for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
@@ -65,7 +67,7 @@ fn numbers_that_are_not_finite_are_errors() {
                 &|list| list.text(&font.shape("a", bad), (0.0, 0.0), GLASS),
             ];
             for (index, case) in cases.iter().enumerate() {
-                assert_eq!(fault(canvas, case), Fault::NotFinite, "case {index} with {bad}");
+                assert_eq!(refusal(canvas, case), CanvasError::NotFinite, "case {index} with {bad}");
             }
         }
         Ok(())
@@ -75,26 +77,35 @@ fn numbers_that_are_not_finite_are_errors() {
 #[test]
 fn other_mistakes_are_named() {
     on_both_backends(|rig| {
-        let canvas = &mut rig.canvas(SIZE, Samples::Four)?;
+        let canvas = &mut rig.canvas(SIZE, 4)?;
         let (image, star): (Image2D, _) = (Image2D::new(rig, [4, 4])?, pentagram(50.0, 50.0, 30.0));
-        assert_eq!(fault(canvas, |list| list.pop_clip()), Fault::Unbalanced);
-        assert_eq!(fault(canvas, |list| list.pop_transform()), Fault::Unbalanced);
-        assert_eq!(fault(canvas, |list| list.stroke(&star, &Stroke::new(-1.0), GLASS)), Fault::Negative);
-        assert_eq!(fault(canvas, |list| list.fill(&[PathEl::LineTo(Point::ZERO)], GLASS)), Fault::NoStart);
+        assert_eq!(refusal(canvas, |list| list.pop_clip()), CanvasError::Unbalanced);
+        assert_eq!(refusal(canvas, |list| list.pop_transform()), CanvasError::Unbalanced);
+        assert_eq!(
+            refusal(canvas, |list| list.stroke(&star, &Stroke::new(-1.0), GLASS)),
+            CanvasError::Negative
+        );
+        assert_eq!(
+            refusal(canvas, |list| list.fill(&[PathEl::LineTo(Point::ZERO)], GLASS)),
+            CanvasError::NoStart
+        );
         let style = ImageStyle { region: Some(Rect::new(2.0, 0.0, 5.0, 4.0)), ..Default::default() };
         assert_eq!(
-            fault(canvas, |list| list.image(&image, Affine::IDENTITY, &style)),
-            Fault::Region { size: [4, 4] }
+            refusal(canvas, |list| list.image(&image, Affine::IDENTITY, &style)),
+            CanvasError::Region { size: [4, 4] }
         );
         let dust = Stroke::new(1.0).with_dashes(0.0, [1e-9, 1e-9]);
-        assert!(matches!(fault(canvas, |list| list.stroke(&star, &dust, GLASS)), Fault::TooMany { .. }));
         assert!(matches!(
-            fault(canvas, |list| list.fill(&pentagram(0.0, 0.0, 1e200), GLASS)),
-            Fault::TooFar { .. }
+            refusal(canvas, |list| list.stroke(&star, &dust, GLASS)),
+            CanvasError::TooMany { .. }
         ));
         assert!(matches!(
-            fault(canvas, |list| list.fill(&Circle::new((0.0, 0.0), 1e200), GLASS)),
-            Fault::TooFar { .. }
+            refusal(canvas, |list| list.fill(&pentagram(0.0, 0.0, 1e200), GLASS)),
+            CanvasError::TooFar { .. }
+        ));
+        assert!(matches!(
+            refusal(canvas, |list| list.fill(&Circle::new((0.0, 0.0), 1e200), GLASS)),
+            CanvasError::TooFar { .. }
         ));
         let message = frame(canvas, |list| list.pop_clip()).unwrap_err().to_string();
         assert_eq!(message, "operation 0 of the draw list (`pop_clip`) has no push to undo");
@@ -103,9 +114,23 @@ fn other_mistakes_are_named() {
 }
 
 #[test]
+fn sample_counts_that_cannot_be_had_are_refused_by_name() {
+    with_shim(Disguise { single_sampled: true, ..Disguise::default() }, |gpu, _| {
+        assert!(assert_error!(Canvas::new(gpu, SIZE, 4), Error::Missing { .. }).contains("4 samples"));
+        for samples in [0, 2, 8] {
+            assert!(assert_error!(Canvas::new(gpu, SIZE, samples), Error::Invalid { .. }).contains("1 or 4"));
+        }
+        let mut canvas = Canvas::new(gpu, SIZE, 1)?;
+        frame(&mut canvas, |list| list.fill(&pentagram(50.0, 50.0, 30.0), ORANGE))?;
+        assert_eq!(at(&canvas.image().to_vec()?, 50, 50), [255, 128, 0, 255]);
+        Ok(())
+    });
+}
+
+#[test]
 fn empty_and_off_screen_shapes_draw_nothing() {
     on_both_backends(|rig| {
-        let mut canvas = rig.canvas(SIZE, Samples::Four)?;
+        let mut canvas = rig.canvas(SIZE, 4)?;
         let damage = frame(&mut canvas, |list| {
             for path in [
                 BezPath::new(),
@@ -181,15 +206,18 @@ fn windings_past_the_stencil_are_refused_and_no_others() {
         let loops = |count| -> BezPath {
             (0..count).flat_map(|_| Rect::new(20.0, 20.0, 60.0, 60.0).to_path(0.1)).collect()
         };
-        let canvas = &mut rig.canvas(SIZE, Samples::Four)?;
-        assert_eq!(fault(canvas, |list| list.fill(&loops(256), ORANGE)), Fault::Winding { limit: 255 });
+        let canvas = &mut rig.canvas(SIZE, 4)?;
         assert_eq!(
-            fault(canvas, |list| list.push_clip(&loops(512).reverse_subpaths())),
-            Fault::Winding { limit: 255 }
+            refusal(canvas, |list| list.fill(&loops(256), ORANGE)),
+            CanvasError::Winding { limit: 255 }
+        );
+        assert_eq!(
+            refusal(canvas, |list| list.push_clip(&loops(512).reverse_subpaths())),
+            CanvasError::Winding { limit: 255 }
         );
 
         let middle = |rule, path: &BezPath| -> vkrt::Result<u8> {
-            let pixels = picture(rig, Samples::Four, |list| {
+            let pixels = picture(rig, 4, |list| {
                 list.set_fill_rule(rule);
                 list.fill(path, ORANGE);
             })?;
@@ -206,7 +234,7 @@ fn windings_past_the_stencil_are_refused_and_no_others() {
 fn wild_numbers_are_drawn_or_refused() {
     const WILD: [f64; 10] = [0.0, 1e-300, 1e-30, 1e-6, 0.5, 3.0, 40.0, 7e4, 1e30, 1e300];
     on_both_backends(|rig| {
-        let (mut canvas, mut rng) = (rig.canvas(SIZE, Samples::Four)?, fastrand::Rng::with_seed(1));
+        let (mut canvas, mut rng) = (rig.canvas(SIZE, 4)?, fastrand::Rng::with_seed(1));
         let (image, font): (Image2D, _) = (Image2D::new(rig, [4, 4])?, Font::open(font_path())?);
         let mut drawn = 0;
         for round in 0..900 {

@@ -14,11 +14,11 @@ mod text;
 use common::font_path;
 use vkrt::canvas::kurbo::{BezPath, Point, Vec2};
 use vkrt::canvas::peniko::Color;
-use vkrt::canvas::{Backend, Canvas, DrawList, Samples};
+use vkrt::canvas::{Backend, Canvas, DrawList};
 use vkrt::{Gpu, Result};
 
 const SIZE: [u32; 2] = [128, 96];
-const BOTH: [Samples; 2] = [Samples::One, Samples::Four];
+const BOTH: [u32; 2] = [1, 4];
 const NIGHT: Color = Color::from_rgb8(16, 24, 32);
 const ORANGE: Color = Color::from_rgb8(255, 128, 0);
 const GLASS: Color = Color::from_rgba8(40, 200, 255, 140);
@@ -27,7 +27,7 @@ const GLASS: Color = Color::from_rgba8(40, 200, 255, 140);
 struct Rig<'a>(&'a Gpu, Backend);
 
 impl Rig<'_> {
-    fn canvas(&self, size: [u32; 2], samples: Samples) -> Result<Canvas> {
+    fn canvas(&self, size: [u32; 2], samples: u32) -> Result<Canvas> {
         let mut canvas = Canvas::new(self, size, samples)?;
         canvas.set_backend(self.1)?;
         Ok(canvas)
@@ -52,15 +52,15 @@ fn on_both_backends(test: impl Fn(&Rig) -> Result<()>) {
     });
 }
 
-/// Draws one frame, and returns its damage.
+/// Draws one frame, and returns what it changed.
 fn frame(canvas: &mut Canvas, draw: impl FnOnce(&mut DrawList)) -> Result<Option<vkrt::Rect>> {
     let mut list = canvas.list();
     draw(&mut list);
-    Ok(list.submit()?.damage)
+    Ok(list.submit()?.changed().first().copied())
 }
 
 /// The pixels of a new canvas after one frame.
-fn picture(rig: &Rig, samples: Samples, draw: impl FnOnce(&mut DrawList)) -> Result<Vec<[u8; 4]>> {
+fn picture(rig: &Rig, samples: u32, draw: impl FnOnce(&mut DrawList)) -> Result<Vec<[u8; 4]>> {
     let mut canvas = rig.canvas(SIZE, samples)?;
     frame(&mut canvas, draw)?;
     canvas.image().to_vec()

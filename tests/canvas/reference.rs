@@ -5,15 +5,15 @@ use vkrt::Result;
 use vkrt::canvas::kurbo::{self, Affine, PathEl, Point, Shape, Stroke};
 use vkrt::canvas::peniko::color::Srgb;
 use vkrt::canvas::peniko::{Color, Extend, Fill, GradientKind};
-use vkrt::canvas::{DrawList, Paint, Samples};
+use vkrt::canvas::{DrawList, Paint};
 
 use crate::{BOTH, Rig, SIZE, picture};
 
 /// In levels of 255, for pixels on or beside an edge: the most that one may differ by, and their mean.
-fn edge_tolerance(samples: Samples) -> (u8, f64) {
+fn edge_tolerance(samples: u32) -> (u8, f64) {
     match samples {
-        Samples::One => (255, 20.0),
-        Samples::Four => (144, 6.0),
+        1 => (255, 20.0),
+        _ => (144, 6.0),
     }
 }
 
@@ -36,7 +36,7 @@ pub fn compare(rig: &Rig, name: &str, draw: impl Fn(&mut Twin)) -> Result<()> {
     for samples in BOTH {
         let mut skia = Skia::new();
         let ours = picture(rig, samples, |list| draw(&mut Twin { list, skia: &mut skia }))?;
-        let name = format!("{name}-{samples:?}-{:?}", rig.1);
+        let name = format!("{name}-{samples}-{:?}", rig.1);
         if let Some(folder) = std::env::var_os("CANVAS_PICTURES") {
             let both = [&ours, vkrt::bytemuck::cast_slice(skia.pixmap.data())].concat();
             let image: vkrt::Image2D = vkrt::Image2D::from_texels(rig, [SIZE[0], 2 * SIZE[1]], &both)?;

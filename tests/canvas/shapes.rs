@@ -1,7 +1,6 @@
 //! Every kind of shape, stroke, gradient and clip, against tiny-skia.
 
 use fastrand::Rng;
-use vkrt::canvas::Samples;
 use vkrt::canvas::kurbo::{
     Affine, BezPath, Cap, Circle, Ellipse, Join, Line, Point, Rect, Shape, Stroke, Vec2,
 };
@@ -187,7 +186,7 @@ fn gradients_follow_their_colour_space_and_keep_hard_stops() {
             across().with_stops([(0.0, red), (0.5, red), (0.5, NIGHT), (1.0, NIGHT)]),
             Gradient::new_linear((5.0, 5.0), (5.0, 5.0)).with_stops([red, ORANGE]),
         ];
-        let pixels = picture(rig, Samples::One, |list| {
+        let pixels = picture(rig, 1, |list| {
             for (y, gradient) in (0..).map(f64::from).zip(&rows) {
                 list.fill(&Rect::new(0.0, y, 128.0, y + 1.0), gradient);
             }

@@ -5,7 +5,7 @@ use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::pen::SvgPen;
 use vkrt::Error;
 use vkrt::canvas::kurbo::{Affine, BezPath};
-use vkrt::canvas::{Font, Samples, TextStyle};
+use vkrt::canvas::{Font, TextStyle};
 
 use crate::on_both_backends;
 use crate::reference::compare;
@@ -61,9 +61,7 @@ fn text_is_kerned_wrapped_and_indifferent_to_how_it_was_saved() {
         assert!(size("AV").width < size("A").width + size("V").width - 0.5);
         let wrapped = font.shape("one two three", TextStyle { size: 20.0, wrap_width: Some(60.0) }).size();
         assert!(wrapped.width <= 60.0 && wrapped.height > 2.5 * size("one").height);
-        let drawn = |string| {
-            picture(rig, Samples::Four, |list| list.text(&font.shape(string, 20.0), (4.0, 4.0), ORANGE))
-        };
+        let drawn = |string| picture(rig, 4, |list| list.text(&font.shape(string, 20.0), (4.0, 4.0), ORANGE));
         assert!(drawn("\u{feff}cafe\u{301}\r\nbar")? == drawn("café\nbar")?);
         assert!(drawn("")?.iter().all(|&pixel| pixel == [0; 4]));
         Ok(())
@@ -75,8 +73,8 @@ fn text_stays_right_while_the_atlas_fills_and_starts_again() {
     on_both_backends(|rig| {
         let font = Font::open(font_path())?;
         let (label, filler) = (font.shape("Label", 20.0), font.shape("@", 128.0));
-        let expected = picture(rig, Samples::One, |list| list.text(&label, (4.0, 4.0), ORANGE))?;
-        let mut canvas = rig.canvas(SIZE, Samples::One)?;
+        let expected = picture(rig, 1, |list| list.text(&label, (4.0, 4.0), ORANGE))?;
+        let mut canvas = rig.canvas(SIZE, 1)?;
         for round in 0..5 {
             frame(&mut canvas, |list| {
                 for step in 0..160 {
@@ -102,5 +100,5 @@ fn bad_fonts_are_refused_by_name() {
     assert!(missing.to_string().contains("no such font.ttf"));
     assert!(Font::open("Cargo.toml").unwrap_err().to_string().contains("Cargo.toml: not a TrueType"));
     let cut_short = std::fs::read(font_path()).unwrap()[..2000].to_vec();
-    assert!(matches!(Font::from_bytes(cut_short), Err(Error::File { .. })));
+    assert!(matches!(Font::decode(cut_short), Err(Error::File { .. })));
 }

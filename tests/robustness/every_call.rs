@@ -160,11 +160,11 @@ mod canvas {
     use crate::common::{font_path, with_shim};
     use vkrt::canvas::kurbo::{BezPath, Circle};
     use vkrt::canvas::peniko::Color;
-    use vkrt::canvas::{Backend, Canvas, Font, Samples};
+    use vkrt::canvas::{Backend, Canvas, Font};
 
     /// Two translucent frames, so that one which is lost or drawn twice shows. The second has new glyphs.
     fn draw(gpu: &Gpu, trial: &Trial, backend: Backend) -> Result<Vec<[u8; 4]>> {
-        let mut canvas = trial.step(|| Canvas::new(gpu, [24, 16], Samples::Four))?;
+        let mut canvas = trial.step(|| Canvas::new(gpu, [24, 16], 4))?;
         trial.step(|| canvas.set_backend(backend))?;
         let (font, bow) = (Font::open(font_path())?, BezPath::from_svg("M0 0 L24 16 L24 0 L0 16Z").unwrap());
         for (word, color) in

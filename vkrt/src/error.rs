@@ -94,8 +94,8 @@ pub enum Error {
 
     /// An operation of a draw list cannot be drawn, so none is. A list's calls are counted from 0.
     #[cfg(feature = "canvas")]
-    #[error("operation {operation} of the draw list (`{name}`) {fault}")]
-    Canvas { operation: usize, name: &'static str, fault: crate::canvas::Fault },
+    #[error("operation {operation} of the draw list (`{name}`) {cause}")]
+    Canvas { operation: usize, name: &'static str, cause: crate::canvas::CanvasError },
 }
 
 /// Prints the message, since this is what `fn main() -> vkrt::Result<()>` shows.

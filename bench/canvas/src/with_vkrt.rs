@@ -1,7 +1,7 @@
 //! vkrt's canvas, with four samples.
 
 use vkrt::canvas::kurbo::{Affine, BezPath, Rect};
-use vkrt::canvas::{Backend, Canvas, Drawing, FixedPath, ImageStyle, Samples, Text};
+use vkrt::canvas::{Backend, Canvas, Drawing, FixedPath, ImageStyle, Text};
 use vkrt::{Gpu, Image2D};
 
 use crate::Subject;
@@ -20,7 +20,7 @@ pub struct Drawer<'a> {
 
 impl<'a> Drawer<'a> {
     pub fn new(gpu: &Gpu, scene: &'a Scene, assets: &Assets, backend: Option<Backend>, fixed: bool) -> Self {
-        let mut canvas = Canvas::new(gpu, scene.size, Samples::Four).unwrap();
+        let mut canvas = Canvas::new(gpu, scene.size, 4).unwrap();
         if let Some(backend) = backend {
             canvas.set_backend(backend).unwrap();
         }

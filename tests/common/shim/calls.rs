@@ -133,9 +133,6 @@ pub const HOOKS: &[&[Hook]] = &[
         vkGetPhysicalDeviceSurfaceFormatsKHR(device: PhysicalDevice, surface: u64, len: Opaque, out: Opaque)
         vkGetPhysicalDeviceSurfacePresentModesKHR(device: PhysicalDevice, surface: u64, len: Opaque, out: Opaque)
         vkGetPhysicalDeviceSurfaceSupportKHR(device: PhysicalDevice, family: u32, surface: u64, out: Opaque)
-        vkGetPhysicalDeviceImageFormatProperties(
-            device: PhysicalDevice, format: i32, kind: i32, tiling: i32, usage: u32, flags: u32, out: Opaque
-        )
         vkGetPipelineCacheData(device: Device, cache: u64, len: Opaque, out: Opaque)
         vkGetQueryPoolResults(
             device: Device, pool: u64, first: u32, count: u32, len: usize, out: Opaque, stride: u64, flags: u32

@@ -21,6 +21,8 @@ pub struct Disguise {
     pub minimum: bool,
     /// The minor version of Vulkan that it stops at.
     pub minor_version: Option<u32>,
+    /// No format has more than one sample.
+    pub single_sampled: bool,
     /// No queue can draw.
     pub compute_only: bool,
     /// Like MoltenVK, it is listed only on request, must be opened with the portability subset, and
@@ -181,6 +183,19 @@ pub const HOOKS: &[Hook] = &[
                 out.memory_types[..3].copy_from_slice(&target.shim.disguise.memory_types());
                 out.memory_heaps[1] = vk::MemoryHeap::default().size(out.memory_heaps[0].size);
             }
+        }
+    ),
+    hook!(
+        vkGetPhysicalDeviceImageFormatProperties(
+            device: PhysicalDevice, format: i32, kind: i32, tiling: i32, usage: u32, flags: u32,
+            out: *mut vk::ImageFormatProperties
+        ) -> vk::Result,
+        |target, real| {
+            let result = target.shim.fault("vkGetPhysicalDeviceImageFormatProperties").unwrap_or_else(real);
+            if target.shim.disguise.single_sampled {
+                unsafe { (*out).sample_counts = vk::SampleCountFlags::TYPE_1 };
+            }
+            result
         }
     ),
     hook!(vkGetPhysicalDeviceProperties(device: PhysicalDevice, out: *mut vk::PhysicalDeviceProperties), |target, real| {

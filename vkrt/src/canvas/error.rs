@@ -3,7 +3,7 @@
 /// What is wrong with one operation of a draw list: see [`Error::Canvas`](crate::Error::Canvas).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Fault {
+pub enum CanvasError {
     /// A number is NaN or infinite, or becomes so under the transform.
     #[error("has a coordinate, size or colour that is NaN or infinite")]
     NotFinite,
@@ -45,9 +45,9 @@ pub enum Fault {
 }
 
 /// The outcome of one operation.
-pub(super) type Drawn<T = ()> = Result<T, Fault>;
+pub(super) type Drawn<T = ()> = Result<T, CanvasError>;
 
 #[inline]
-pub(super) fn require(condition: bool, fault: Fault) -> Drawn {
-    if condition { Ok(()) } else { Err(fault) }
+pub(super) fn require(condition: bool, error: CanvasError) -> Drawn {
+    if condition { Ok(()) } else { Err(error) }
 }

@@ -4,7 +4,7 @@ use kurbo::{Affine, Rect};
 use peniko::{Color, Fill};
 
 use super::bounds::Bounds;
-use super::error::{Drawn, Fault, require};
+use super::error::{CanvasError, Drawn, require};
 use super::geometry::Chunks;
 use super::image::{Sampling, Sources};
 use super::paint::{Ink, Inks};
@@ -139,11 +139,11 @@ impl Frame {
     pub fn push_transform(&mut self, transform: Affine) -> Drawn {
         self.transforms.push(self.transform);
         self.transform *= transform;
-        require(self.transform.is_finite(), Fault::NotFinite)
+        require(self.transform.is_finite(), CanvasError::NotFinite)
     }
 
     pub fn pop_transform(&mut self) -> Drawn {
-        self.transform = self.transforms.pop().ok_or(Fault::Unbalanced)?;
+        self.transform = self.transforms.pop().ok_or(CanvasError::Unbalanced)?;
         Ok(())
     }
 
@@ -176,7 +176,7 @@ impl Frame {
     }
 
     pub fn pop_clip(&mut self) -> Drawn {
-        let clip = self.clips.pop().ok_or(Fault::Unbalanced)?;
+        let clip = self.clips.pop().ok_or(CanvasError::Unbalanced)?;
         if let Some(cover) = clip.cover {
             let last = self.quads.len() as u32;
             let tag = &mut self.quads[cover].tag;
@@ -196,7 +196,7 @@ impl Frame {
     pub fn visible_part(&self, extent: Rect) -> Drawn<Option<Bounds>> {
         // Scaled first, so that no finite edges add up to infinity.
         let sum = 0.0 * extent.x0 + 0.0 * extent.y0 + 0.0 * extent.x1 + 0.0 * extent.y1;
-        require(sum == 0.0, Fault::NotFinite)?;
+        require(sum == 0.0, CanvasError::NotFinite)?;
         let bounds = Bounds::touched_by(extent).intersect(self.visible);
         Ok((!bounds.is_empty()).then_some(bounds))
     }
@@ -216,7 +216,10 @@ impl Frame {
         self.push_quad(quad)?;
         self.chunk_count += chunks.count as usize;
         self.chunk_pixels += u64::from(chunks.count) * bounds.area();
-        require(self.chunk_count <= MAX_CHUNKS, Fault::TooMany { what: "vertices", limit: MAX_CHUNKS * 8 })?;
+        require(
+            self.chunk_count <= MAX_CHUNKS,
+            CanvasError::TooMany { what: "vertices", limit: MAX_CHUNKS * 8 },
+        )?;
         self.end_op(key, bounds, first_quad, chunks);
         Ok(())
     }
@@ -224,7 +227,7 @@ impl Frame {
     #[inline(always)]
     pub fn push_quad(&mut self, mut quad: Quad) -> Drawn {
         let order = self.quads.len() + 1;
-        require(order <= MAX_QUADS, Fault::TooMany { what: "shapes and glyphs", limit: MAX_QUADS })?;
+        require(order <= MAX_QUADS, CanvasError::TooMany { what: "shapes and glyphs", limit: MAX_QUADS })?;
         quad.tag |= (order as u32) << KIND_BITS;
         self.quads.push(quad);
         Ok(())

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use kurbo::{Affine, Rect};
 
 use super::Canvas;
-use super::error::{Drawn, Fault, require};
+use super::error::{CanvasError, Drawn, require};
 use super::form::{HUGE, crop, has_area, is_huge};
 use super::frame::{Frame, Key, Method};
 use super::geometry::Chunks;
@@ -143,9 +143,13 @@ impl Frame {
         let all = Rect::new(0.0, 0.0, size[0].into(), size[1].into());
         let region = style.region.unwrap_or(all);
         if !(all.contains_rect(region) && region.x0 <= region.x1 && region.y0 <= region.y1) {
-            return Err(if region.is_finite() { Fault::Region { size } } else { Fault::NotFinite });
+            return Err(if region.is_finite() {
+                CanvasError::Region { size }
+            } else {
+                CanvasError::NotFinite
+            });
         }
-        require(style.opacity.is_finite(), Fault::NotFinite)?;
+        require(style.opacity.is_finite(), CanvasError::NotFinite)?;
 
         let to_pixels = self.transform * placement;
         let mut shown = region.size().to_rect();
@@ -153,7 +157,7 @@ impl Frame {
         if is_huge(extent_of(frame)) && frame.is_finite() {
             shown = crop(shown, &to_pixels, self.visible);
             frame = to_pixels * frame_of(shown);
-            require(!is_huge(extent_of(frame)), Fault::TooFar { limit: HUGE as u64 })?;
+            require(!is_huge(extent_of(frame)), CanvasError::TooFar { limit: HUGE as u64 })?;
         }
         let Some(bounds) = self.visible_part(extent_of(frame))?.filter(|_| has_area(&frame)) else {
             return Ok(());

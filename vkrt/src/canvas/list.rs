@@ -28,15 +28,31 @@ pub struct DrawList<'a> {
 /// A frame that is on its way to the device.
 #[derive(Debug)]
 pub struct Drawing {
-    /// A box round every pixel that the frame may have changed; nothing if it drew nothing.
-    pub damage: Option<crate::Rect>,
+    changed: Option<crate::Rect>,
     submission: Option<Submission>,
 }
 
 impl Drawing {
-    /// Blocks until the frame is finished. Reading or showing the canvas needs no such wait.
+    /// Boxes round every pixel that the frame may have changed, as a window's `show_changed` takes them.
+    /// There is none if it drew nothing.
+    pub fn changed(&self) -> &[crate::Rect] {
+        self.changed.as_slice()
+    }
+
+    /// Waits until the frame has finished. Reading or showing the canvas needs no such wait.
+    ///
+    /// # Errors
+    /// If the device is lost.
     pub fn wait(&self) -> Result<()> {
         self.submission.as_ref().map_or(Ok(()), Submission::wait)
+    }
+
+    /// Whether the frame has finished. It never blocks.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub fn is_done(&self) -> Result<bool> {
+        self.submission.as_ref().map_or(Ok(true), Submission::is_done)
     }
 }
 
@@ -49,9 +65,9 @@ impl<'a> DrawList<'a> {
     #[inline]
     fn record(&mut self, name: &'static str, operation: impl FnOnce(&mut Recorder) -> Drawn) {
         if self.error.is_none()
-            && let Err(fault) = operation(self.recorder)
+            && let Err(cause) = operation(self.recorder)
         {
-            self.error = Some(Error::Canvas { operation: self.operations, name, fault });
+            self.error = Some(Error::Canvas { operation: self.operations, name, cause });
         }
         self.operations += 1;
     }
@@ -158,9 +174,9 @@ impl<'a> DrawList<'a> {
         }
         let damage = self.recorder.frame.damage;
         if damage.is_empty() {
-            return Ok(Drawing { damage: None, submission: None });
+            return Ok(Drawing { changed: None, submission: None });
         }
-        Ok(Drawing { damage: Some(damage.into()), submission: Some(self.renderer.render(self.recorder)?) })
+        Ok(Drawing { changed: Some(damage.into()), submission: Some(self.renderer.render(self.recorder)?) })
     }
 }
 

@@ -1,14 +1,14 @@
 //! A 2D canvas: lists of shapes, images and text, drawn into an image that lasts between frames.
 //!
 //! ```no_run
-//! use vkrt::canvas::{Canvas, Samples, kurbo::Circle, peniko::Color};
+//! use vkrt::canvas::{Canvas, kurbo::Circle, peniko::Color};
 //!
 //! # let gpu = vkrt::Gpu::new()?;
-//! let mut canvas = Canvas::new(&gpu, [320, 240], Samples::Four)?;
+//! let mut canvas = Canvas::new(&gpu, [320, 240], 4)?;
 //! let mut list = canvas.list();
 //! list.clear(Color::BLACK);
 //! list.fill(&Circle::new((160.0, 120.0), 50.0), Color::from_rgb8(255, 128, 0));
-//! let changed = list.submit()?.damage;
+//! list.submit()?;
 //! # Ok::<(), vkrt::Error>(())
 //! ```
 #![forbid(unsafe_code)]
@@ -33,11 +33,11 @@ mod text;
 mod tiles;
 mod upload;
 
-pub use error::Fault;
+pub use error::CanvasError;
 pub use image::{ImageSource, ImageStyle};
 pub use list::{DrawList, Drawing};
 pub use paint::Paint;
 pub use path::{FixedPath, Outline};
-pub use target::{Backend, Canvas, Samples};
+pub use target::{Backend, Canvas};
 pub use text::{Font, Text, TextStyle};
 pub use {kurbo, parley, peniko};

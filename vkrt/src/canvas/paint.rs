@@ -4,7 +4,7 @@ use kurbo::{Affine, Vec2};
 use peniko::color::{self, AlphaColor, ColorSpace, ColorSpaceTag, LinearSrgb, OpaqueColor, Srgb};
 use peniko::{Color, ColorStop, Extend, Gradient, GradientKind, InterpolationAlphaSpace};
 
-use super::error::{Drawn, Fault, require};
+use super::error::{CanvasError, Drawn, require};
 
 /// What a shape is painted with: any of peniko's colours, or a reference to a gradient.
 #[derive(Clone, Copy, Debug)]
@@ -93,7 +93,7 @@ impl Inks {
 
     #[inline(always)]
     pub fn solid(&self, color: Color) -> Drawn<Ink> {
-        require(color.components.iter().sum::<f32>().is_finite(), Fault::NotFinite)?;
+        require(color.components.iter().sum::<f32>().is_finite(), CanvasError::NotFinite)?;
         let [r, g, b, a] = if self.linear {
             let [r, g, b, a] = color.convert::<LinearSrgb>().components;
             let largest = half::f16::MAX.to_f32();
@@ -108,7 +108,7 @@ impl Inks {
     fn gradient(&mut self, gradient: &Gradient, transform: &Affine) -> Drawn<Ink> {
         let stops = gradient.stops.as_slice();
         let finite = |stop: &ColorStop| (stop.offset + stop.color.components.iter().sum::<f32>()).is_finite();
-        require(stops.iter().all(finite), Fault::NotFinite)?;
+        require(stops.iter().all(finite), CanvasError::NotFinite)?;
         let (plane, shape) = plane_and_shape(&gradient.kind)?;
         let [a, b, c, d, x, y] = (*transform * plane).inverse().as_coeffs().map(|value| value as f32);
         let Some(last) = stops.last() else { return Ok(Ink::default()) };
@@ -132,7 +132,7 @@ impl Inks {
             start = end;
         }
         self.gradients[at + 1][3] = ((self.gradients.len() - at) / 3 - 1) as f32;
-        let too_many = Fault::TooMany { what: "gradient stops", limit: MAX_GRADIENT_WORDS / 6 };
+        let too_many = CanvasError::TooMany { what: "gradient stops", limit: MAX_GRADIENT_WORDS / 6 };
         require(self.gradients.len() <= MAX_GRADIENT_WORDS, too_many)?;
         Ok(Ink { color: [0.0; 4], gradient: Some(at as u32) })
     }
@@ -172,8 +172,8 @@ fn plane_and_shape(kind: &GradientKind) -> Drawn<(Affine, [f32; 4])> {
     let (origin, axis, shape) = match *kind {
         GradientKind::Linear(line) => (line.start, line.end - line.start, [0.0; 4]),
         GradientKind::Radial(cone) => {
-            require((cone.start_radius + cone.end_radius).is_finite(), Fault::NotFinite)?;
-            require(cone.start_radius >= 0.0 && cone.end_radius >= 0.0, Fault::Negative)?;
+            require((cone.start_radius + cone.end_radius).is_finite(), CanvasError::NotFinite)?;
+            require(cone.start_radius >= 0.0 && cone.end_radius >= 0.0, CanvasError::Negative)?;
             let between = cone.end_center - cone.start_center;
             let (shift, growth) = (between.hypot(), f64::from(cone.end_radius - cone.start_radius));
             let unit = shift.max(growth.abs());
@@ -183,10 +183,10 @@ fn plane_and_shape(kind: &GradientKind) -> Drawn<(Affine, [f32; 4])> {
         }
         GradientKind::Sweep(sweep) => {
             let angle = sweep.end_angle - sweep.start_angle;
-            require(angle.is_finite(), Fault::NotFinite)?;
+            require(angle.is_finite(), CanvasError::NotFinite)?;
             (sweep.center, Vec2::new(1.0, 0.0), [sweep.start_angle, angle.recip(), 0.0, 2.0])
         }
     };
-    require(origin.is_finite() && axis.is_finite(), Fault::NotFinite)?;
+    require(origin.is_finite() && axis.is_finite(), CanvasError::NotFinite)?;
     Ok((Affine::new([axis.x, axis.y, -axis.y, axis.x, origin.x, origin.y]), shape))
 }

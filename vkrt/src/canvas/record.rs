@@ -6,7 +6,7 @@ use kurbo::{Affine, Ellipse, PathEl, Point, Rect, Shape, Stroke, Vec2};
 use peniko::{Color, Fill};
 
 use super::bounds::Bounds;
-use super::error::{Drawn, Fault, require};
+use super::error::{CanvasError, Drawn, require};
 use super::form::{Form, crop, has_area, is_huge};
 use super::frame::{Frame, Method};
 use super::geometry::{Chunks, Coverage, Mesh, Meshes, Style, TOLERANCE};
@@ -53,8 +53,11 @@ impl Recorder {
     #[inline]
     pub fn stroke(&mut self, outline: &impl Outline, style: &Stroke, paint: Paint<'_>) -> Drawn {
         let (shape, _) = outline.shape_and_id();
-        require(style.is_finite(), Fault::NotFinite)?;
-        require(style.width >= 0.0 && style.dash_pattern.iter().all(|&dash| dash >= 0.0), Fault::Negative)?;
+        require(style.is_finite(), CanvasError::NotFinite)?;
+        require(
+            style.width >= 0.0 && style.dash_pattern.iter().all(|&dash| dash >= 0.0),
+            CanvasError::Negative,
+        )?;
         if style.width == 0.0 {
             return Ok(());
         }
@@ -66,8 +69,8 @@ impl Recorder {
 
     #[inline]
     pub fn ellipse(&mut self, ellipse: Ellipse, width: Option<f64>, paint: Paint<'_>) -> Drawn {
-        require(ellipse.is_finite() && width.is_none_or(f64::is_finite), Fault::NotFinite)?;
-        require(width.is_none_or(|width| width >= 0.0), Fault::Negative)?;
+        require(ellipse.is_finite() && width.is_none_or(f64::is_finite), CanvasError::NotFinite)?;
+        require(width.is_none_or(|width| width >= 0.0), CanvasError::Negative)?;
         if width == Some(0.0) || self.form(Form::ellipse(ellipse, width), paint)? {
             return Ok(());
         }
@@ -92,7 +95,7 @@ impl Recorder {
         let (shape, _) = outline.shape_and_id();
         let (transform, window) = (self.frame.transform, self.frame.clip_bounds);
         if let Some(rect) = shape.as_rect() {
-            require(rect.is_finite(), Fault::NotFinite)?;
+            require(rect.is_finite(), CanvasError::NotFinite)?;
             let [_, shear_y, shear_x, ..] = transform.as_coeffs();
             let pixels = transform.transform_rect_bbox(rect);
             if shear_x == 0.0 && shear_y == 0.0 && pixels.is_finite() && pixels == pixels.round() {
@@ -101,7 +104,7 @@ impl Recorder {
         }
         let mesh = self.mesh(outline, Style::Fill(rule), window)?;
         let visible = mesh.map(|mesh| (mesh, Bounds::touched_by(extent_of(mesh.frame)).intersect(window)));
-        require(mesh.is_none_or(|mesh| mesh.frame.is_finite()), Fault::NotFinite)?;
+        require(mesh.is_none_or(|mesh| mesh.frame.is_finite()), CanvasError::NotFinite)?;
         match visible.filter(|(_, bounds)| !bounds.is_empty()) {
             Some((mesh, bounds)) => {
                 let quad = Quad::new(Kind::Box, mesh.frame, bounds.to_f32(), &Ink::default());
@@ -164,10 +167,10 @@ impl Recorder {
     fn list(&mut self, elements: impl Iterator<Item = PathEl>) -> Drawn {
         self.path.clear();
         for element in elements {
-            require(element.is_finite(), Fault::NotFinite)?;
+            require(element.is_finite(), CanvasError::NotFinite)?;
             require(
                 self.path.len() < MAX_ELEMENTS,
-                Fault::TooMany { what: "segments", limit: MAX_ELEMENTS },
+                CanvasError::TooMany { what: "segments", limit: MAX_ELEMENTS },
             )?;
             self.path.push(element);
         }
@@ -200,8 +203,8 @@ impl Recorder {
     }
 
     pub fn text(&mut self, text: &Text, origin: Point, paint: Paint<'_>) -> Drawn {
-        require(origin.is_finite() && text.size().is_finite(), Fault::NotFinite)?;
-        require(text.size().min_side() >= 0.0, Fault::Negative)?;
+        require(origin.is_finite() && text.size().is_finite(), CanvasError::NotFinite)?;
+        require(text.size().min_side() >= 0.0, CanvasError::Negative)?;
         let ink = self.frame.inks.ink(paint, &self.frame.transform)?;
         let to_pixels = self.frame.transform.pre_translate(origin.to_vec2());
         for run in &text.runs {

@@ -15,7 +15,7 @@ use super::programs::{
 };
 use super::quad::{Quad, frame_of};
 use super::record::Recorder;
-use super::target::{Backend, Samples};
+use super::target::Backend;
 use super::tiles::{Tiles, has_weak_raster};
 use super::upload::Uploads;
 use crate::format::{ColorFormat, DepthStencil};
@@ -43,10 +43,10 @@ pub(super) struct Renderer<P> {
 }
 
 impl<P: ColorFormat> Renderer<P> {
-    pub fn new(image: Image2D<P>, samples: Samples) -> Result<Self> {
+    pub fn new(image: Image2D<P>, samples: u32) -> Result<Self> {
         let gpu = image.gpu();
         let multisampled =
-            (samples == Samples::Four).then(|| Image2DMultisampled::new_multisampled(gpu, image.size(), 4));
+            (samples == 4).then(|| Image2DMultisampled::new_multisampled(gpu, image.size(), 4));
         let computes = has_weak_raster(gpu.info()) && Tiles::is_supported(gpu);
         let mut renderer = Self {
             tiles: None,

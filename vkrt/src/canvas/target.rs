@@ -6,16 +6,7 @@ use super::list::DrawList;
 use super::record::Recorder;
 use super::render::{self, Renderer};
 use crate::format::{ColorFormat, Rgba8};
-use crate::{Commands, Gpu, Image2D, Result};
-
-/// How finely edges are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Samples {
-    /// Hard edges: a pixel is painted if its centre is inside. Text keeps its grey levels.
-    One,
-    /// Anti-aliased edges.
-    Four,
-}
+use crate::{Commands, Error, Gpu, Image2D, Result};
 
 /// Which part of the device draws. Both follow the same rules, and differ only by rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +30,12 @@ pub struct Canvas<P = Rgba8> {
 impl Canvas {
     /// A transparent `Rgba8` canvas.
     ///
+    /// With 4 `samples`, edges are anti-aliased. With 1, a pixel is painted if its centre is inside, and
+    /// only text keeps its grey levels.
+    ///
     /// # Errors
     /// As [`Image2D::new`] and [`from_image`](Self::from_image).
-    pub fn new(gpu: &Gpu, size: [u32; 2], samples: Samples) -> Result<Self> {
+    pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Result<Self> {
         Self::from_image(Image2D::new(gpu, size)?, samples)
     }
 
@@ -65,8 +59,11 @@ impl<P: ColorFormat> Canvas<P> {
     /// A canvas that draws on `image`, over what it holds: an `Rgba16F` image for HDR, or a 3D frame.
     ///
     /// # Errors
-    /// If the device lacks that many samples for the format, or memory runs out.
-    pub fn from_image(image: Image2D<P>, samples: Samples) -> Result<Self> {
+    /// If `samples` is neither 1 nor 4, the device lacks that many for the format, or memory runs out.
+    pub fn from_image(image: Image2D<P>, samples: u32) -> Result<Self> {
+        if !matches!(samples, 1 | 4) {
+            return Err(Error::Invalid { what: "`samples`".into(), rule: "a canvas has 1 or 4" });
+        }
         let frame = Frame::new(image.size(), is_linear::<P>(), Sources::new(image.raw_view()?));
         Ok(Self { recorder: Recorder::new(frame), renderer: Renderer::new(image, samples)? })
     }

@@ -37,7 +37,7 @@ impl Font {
     }
 
     /// A font from the contents of its file, such as a `Vec<u8>` or the result of `include_bytes!`.
-    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
+    pub fn decode(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
         Self::parse(Blob::new(Arc::new(bytes)))
             .ok_or_else(|| Error::File { path: "(font in memory)".into(), cause: NOT_A_FONT.into() })
     }

@@ -13,7 +13,7 @@ use super::strip::{CHUNK, Strip, check_point_count};
 use super::stroke;
 use super::winding::WindingCheck;
 use crate::canvas::bounds::Bounds;
-use crate::canvas::error::{Drawn, Fault, require};
+use crate::canvas::error::{CanvasError, Drawn, require};
 use crate::canvas::quad::frame_of;
 
 /// A shape wider than this, in pixels, is cropped before its coordinates lose 32 bits.
@@ -223,13 +223,13 @@ impl Meshes {
     ) -> Drawn<Option<Mesh>> {
         let Some(extent) = checked_extent(path, style)? else { return Ok(None) };
         let extent = transform.transform_rect_bbox(extent);
-        require(extent.is_finite(), Fault::NotFinite)?;
+        require(extent.is_finite(), CanvasError::NotFinite)?;
         let visible = Bounds::touched_by(extent).intersect(window);
         if visible.is_empty() || transform.determinant() == 0.0 {
             return Ok(None);
         }
         let farthest = (-extent.x0).max(-extent.y0).max(extent.x1).max(extent.y1);
-        require(farthest <= FAR as f64, Fault::TooFar { limit: FAR })?;
+        require(farthest <= FAR as f64, CanvasError::TooFar { limit: FAR })?;
 
         self.strip.points.clear();
         let coverage = if let Style::Stroke(style) = style {
@@ -286,7 +286,7 @@ impl Meshes {
         if !(extent.width() > 0.0 && extent.height() > 0.0) {
             return Ok(None);
         }
-        let too_many = Fault::TooMany { what: "vertices in different paths", limit: MAX_POINTS / 2 };
+        let too_many = CanvasError::TooMany { what: "vertices in different paths", limit: MAX_POINTS / 2 };
         require(self.points.len() + points.len() <= MAX_POINTS, too_many)?;
         let chunks = Chunks { first_point: self.points.len() as u32, count: (points.len() / CHUNK) as u32 };
         let (center, scale) = (extent.center(), [2.0 / extent.width(), 2.0 / extent.height()]);
@@ -322,8 +322,8 @@ fn detail_for(transform: &Affine) -> Affine {
 
 /// A box that holds the shape, in the path's coordinates, unless the shape is empty.
 fn checked_extent(path: &[PathEl], style: Style<'_>) -> Drawn<Option<Rect>> {
-    require(path.iter().all(PathEl::is_finite), Fault::NotFinite)?;
-    require(matches!(path.first(), None | Some(PathEl::MoveTo(_))), Fault::NoStart)?;
+    require(path.iter().all(PathEl::is_finite), CanvasError::NotFinite)?;
+    require(matches!(path.first(), None | Some(PathEl::MoveTo(_))), CanvasError::NoStart)?;
     let extent = path.iter().fold(NOWHERE, |extent, element| match *element {
         PathEl::MoveTo(to) | PathEl::LineTo(to) => include(extent, to),
         PathEl::QuadTo(a, to) => [a, to].into_iter().fold(extent, include),

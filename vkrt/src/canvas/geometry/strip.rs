@@ -2,7 +2,7 @@
 
 use kurbo::Point;
 
-use crate::canvas::error::{Drawn, Fault, require};
+use crate::canvas::error::{CanvasError, Drawn, require};
 
 /// A mesh is a whole number of runs of this many points; shaders/canvas/mesh.vert agrees.
 pub(in crate::canvas) const CHUNK: usize = 8;
@@ -11,7 +11,7 @@ pub(in crate::canvas) const CHUNK: usize = 8;
 const MAX_POINTS: usize = 1 << 23;
 
 pub(super) fn check_point_count(count: usize) -> Drawn {
-    require(count <= MAX_POINTS, Fault::TooMany { what: "vertices", limit: MAX_POINTS })
+    require(count <= MAX_POINTS, CanvasError::TooMany { what: "vertices", limit: MAX_POINTS })
 }
 
 #[derive(Default)]

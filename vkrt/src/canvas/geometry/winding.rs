@@ -4,7 +4,7 @@ use ab_glyph_rasterizer::{Rasterizer, point};
 use kurbo::{Affine, Point, Rect};
 
 use super::flatten::Contours;
-use crate::canvas::error::{Drawn, Fault, require};
+use crate::canvas::error::{CanvasError, Drawn, require};
 
 const MAX_WINDING: u32 = 255;
 
@@ -54,6 +54,6 @@ impl WindingCheck {
         contours.edges().for_each(|(from, to)| areas.draw_line(local(from), local(to)));
         let mut most = 0.0f32;
         areas.for_each_pixel(|_, winding| most = most.max(winding));
-        require(most < MAX_WINDING as f32 + 0.5, Fault::Winding { limit: MAX_WINDING })
+        require(most < MAX_WINDING as f32 + 0.5, CanvasError::Winding { limit: MAX_WINDING })
     }
 }
