@@ -120,8 +120,8 @@ fn main() -> vkrt::Result<()> {
             paint(&mut toolkit, window, pixels)
                 .map_err(|cause| Error::NoWindow { cause: cause.to_string() })?;
         }
-        if Some(viewer.frames()) == frames {
-            println!("drew {} frames", viewer.frames());
+        if Some(viewer.frame_count()) == frames {
+            println!("drew {} frames", viewer.frame_count());
             viewer.close();
         }
         if let Some(before) = &mut turned_at {

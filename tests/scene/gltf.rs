@@ -32,6 +32,43 @@ fn corners(mesh: &Mesh) -> Vec<[f32; 3]> {
 }
 
 #[test]
+fn a_model_that_threads_share_keeps_its_order_and_reports_its_first_fault() {
+    with_gpu(|gpu| {
+        let (mut file, folder) = (File::unlit_square(), folder("large"));
+        // The vertices come first and the images last, so they are in different shares of the file.
+        file.view(&vec![0u8; 5 << 20]);
+        file.add_texture();
+        let [image, material, mesh] =
+            ["images", "materials", "meshes"].map(|list| file.json[list][0].clone());
+        let level = |row: u32| (row + 1) as f32 / 8.0;
+        file.json["scenes"][0]["nodes"] = (1..=8).collect();
+        for row in 0..8 {
+            let (source, mut material, mut mesh) =
+                (file.push("images", image.clone()), material.clone(), mesh.clone());
+            let index = file.push("textures", json!({"source": source, "sampler": 0}));
+            material["pbrMetallicRoughness"] =
+                json!({"baseColorTexture": {"index": index}, "baseColorFactor": grey(level(row)).to_array()});
+            mesh["primitives"][0]["material"] = file.push("materials", material).into();
+            let (mesh, y) = (file.push("meshes", mesh), 0.875 - row as f32 / 4.0);
+            file.push("nodes", json!({"mesh": mesh, "scale": [1, 0.125, 1], "translation": [0, y, 0]}));
+        }
+        write(folder.join("one.glb"), file.glb()).unwrap();
+        write(folder.join("data.bin"), &file.binary).unwrap();
+        write(folder.join("apart.gltf"), file.gltf("data.bin")).unwrap();
+        for name in ["one.glb", "apart.gltf"] {
+            let picture = show(gpu, &Model::open(gpu, folder.join(name))?, 16)?;
+            picture.expect_all(|x, y| quarter(x / 8, y % 2) * grey(level(y / 2)));
+        }
+        for mesh in 3..=8 {
+            file.json["meshes"][mesh]["primitives"][0]["mode"] = 9.into();
+        }
+        let error = Model::decode(gpu, &file.glb()).unwrap_err().to_string();
+        assert!(error.contains("meshes[3] has the unknown mode 9"), "{error}");
+        Ok(())
+    });
+}
+
+#[test]
 fn every_container_gives_the_same_picture() {
     with_gpu(|gpu| {
         let (mut file, folder) = (File::unlit_square(), folder("modèles à moi"));

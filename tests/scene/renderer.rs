@@ -5,7 +5,7 @@ use crate::common::with_gpu;
 use crate::picture::*;
 use vkrt::format::{Bgra8Srgb, Rgba8Srgb, Rgba16F};
 use vkrt::glam::{Affine3A, Mat3, Vec3, Vec4};
-use vkrt::scene::{Light, Material, Mesh, Renderer, SceneError, Vertex};
+use vkrt::scene::{Alpha, Light, Material, Mesh, Renderer, SceneError, Vertex};
 use vkrt::{Buffer, Error, Image2D, kernel};
 
 #[test]
@@ -25,6 +25,86 @@ fn nodes_that_share_a_mesh_are_one_draw_whatever_their_colours() {
         scene.replace_mesh(&meshes[0], &Mesh::new([], [])?);
         let odd = |x, y| if x % 2 == 1 { color(x, y) } else { BLACK };
         Picture::of(&renderer.render(&mut scene, camera, [16, 16])?)?.expect_all(odd);
+        Ok(())
+    });
+}
+
+#[test]
+fn sixteen_textures_share_a_draw() {
+    with_gpu(|gpu| {
+        let color = |x, y| Vec4::new(x as f32 / 8.0, y as f32 / 8.0, 0.5, 1.0);
+        for alpha in [Alpha::Opaque, Alpha::Blend] {
+            let ((mut scene, camera), mesh) = (stage(8.0)?, card(1.0));
+            let (mut renderer, mut nodes) = (Renderer::new(gpu), Vec::new());
+            let textured = |color| -> vkrt::Result<Material> {
+                let texture = Image2D::<Rgba8Srgb>::from_texels(gpu, [1, 1], &[encode(color)])?;
+                Ok(Material::unlit(WHITE).with_alpha(alpha).with_texture(texture))
+            };
+            for (x, y) in (0..64).map(|cell| (cell % 8, cell / 8)) {
+                // Having no texture takes one place.
+                let plain = Material::unlit(color(x, y)).with_alpha(alpha);
+                let material = if (x, y) == (0, 0) { plain } else { textured(color(x, y))? };
+                nodes.push(put(&mut scene, &mesh, &material, at(x as f32 - 3.5, 3.5 - y as f32, 0.0))?);
+            }
+            Picture::of(&renderer.render(&mut scene, camera, [8, 8])?)?.expect_all(color);
+            assert_eq!(renderer.draw_count(), 4);
+
+            // The new texture gets the number of the old one.
+            scene.set_material(nodes[9], None)?;
+            scene.set_material(nodes[9], &textured(RED)?)?;
+            let swapped = |x, y| if (x, y) == (1, 1) { RED } else { color(x, y) };
+            Picture::of(&renderer.render(&mut scene, camera, [8, 8])?)?.expect_all(swapped);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_texture_of_a_hidden_node_can_be_the_target() {
+    with_gpu(|gpu| {
+        let ((mut scene, camera), mesh) = (stage(2.0)?, card(1.0));
+        let (screen, mut renderer) = (Image2D::<Rgba8Srgb>::new(gpu, [4, 4])?, Renderer::new(gpu));
+        let mut add = |texture, x| {
+            put(&mut scene, &mesh, &Material::unlit(WHITE).with_texture(texture), at(x, 0.5, x / 2.0))
+        };
+        let monitor = [add(quarters(gpu)?, -0.5)?, add(quarters(gpu)?, 0.5)?, add(screen.clone(), 0.0)?][2];
+        renderer.render(&mut scene, camera, [4, 4])?;
+        scene.set_visible(monitor, false)?;
+        let mut commands = gpu.commands()?;
+        renderer.record(&mut commands, &mut scene, camera, screen.overwrite())?;
+        commands.submit()?;
+        Picture::of(&screen)?.expect_all(|x, y| if y < 2 { quarter(x % 2, y) } else { BLACK });
+        Ok(())
+    });
+}
+
+#[test]
+fn a_frame_that_threads_share_moves_culls_and_mirrors_every_node() {
+    with_gpu(|gpu| {
+        const SIDE: u32 = 160;
+        let ((mut scene, camera), mut renderer) = (stage(SIDE as f32)?, Renderer::new(gpu));
+        let meshes = [(); 5].map(|()| card(1.0));
+        let color = |cell: u32| [RED, GREEN, BLUE, WHITE.with_w(0.5)][(cell % 7 % 4) as usize];
+        let mut add = |cell| {
+            put(&mut scene, &meshes[cell as usize % 5], &Material::unlit(color(cell)), at(0.0, 0.0, 0.0))
+        };
+        let nodes = (0..SIDE * SIDE).map(&mut add).collect::<vkrt::Result<Vec<_>>>()?;
+        for shift in [0, 1, 1, 900, 3, 0] {
+            // A few stay out of view throughout, and so unchanged.
+            for (cell, &node) in (0..).zip(&nodes).filter(|(cell, _)| shift == 0 || cell % 11 != 0) {
+                let [x, y] = [(cell + shift) % SIDE, (cell + shift) / SIDE].map(|at| at as f32 - 79.5);
+                let mirror = Affine3A::from_scale(Vec3::new(
+                    [1.0, -1.0][((cell + shift) % 13 / 12) as usize],
+                    1.0,
+                    1.0,
+                ));
+                scene.set_pose(node, at(x, -y, if cell % 11 == 0 { 500.0 } else { 0.0 }) * mirror)?;
+            }
+            Picture::of(&renderer.render(&mut scene, camera, [SIDE; 2])?)?.expect_all(|x, y| {
+                let cell = (y * SIDE + x).checked_sub(shift).filter(|cell| cell % 11 != 0);
+                cell.map(color).map_or(BLACK, |color| (color * color.w).with_w(1.0))
+            });
+        }
         Ok(())
     });
 }

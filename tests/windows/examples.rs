@@ -1,6 +1,8 @@
 //! The examples, used as a person would.
 
 use crate::desktop::{Desktop, Running, eventually};
+use crate::gltf_file::{File, folder};
+use serde_json::json;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -58,6 +60,34 @@ fn orbit_draws_so_many_frames_and_describes_itself() {
     {
         assert!(printed.contains(part), "{printed}");
     }
+}
+
+#[test]
+fn orbit_fits_a_model_to_its_window_and_names_a_file_that_it_cannot_read() {
+    let (desktop, path) = (Desktop::start(), folder("orbit").join("far away.glb"));
+    let material = json!({"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "doubleSided": true});
+    let mut file = File::square(material);
+    file.json["nodes"][0] = json!({"mesh": 0, "scale": [500, 500, 500], "translation": [9000, 0, 0]});
+    std::fs::write(&path, file.glb()).unwrap();
+    let (orbit, id) = (start(&desktop, "orbit", &[path.to_str().unwrap()]), desktop.first_window());
+    desktop.shows(id, "a red square in the middle", |shot| {
+        matches!(shot.at(400, 300), [100..=255, 0, 0]) && shot.at(400, 10) == [0x1a, 0x1e, 0x26]
+    });
+    desktop.ask_to_close(id);
+    finish(orbit);
+
+    let output = Command::new(FOLDER.join("orbit")).arg(path.with_file_name("absent.glb")).output().unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && complaint.contains("absent.glb"), "{complaint}");
+}
+
+#[test]
+fn under_x11_alone_nothing_looks_for_wayland() {
+    let (desktop, mut orbit) = (Desktop::start(), Command::new(FOLDER.join("orbit")));
+    orbit.args(["--frames", "1"]).env("DISPLAY", &desktop.display).env_remove("XDG_RUNTIME_DIR");
+    let output = orbit.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").output().unwrap();
+    let noise = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !noise.contains("XDG_RUNTIME_DIR"), "{noise}");
 }
 
 #[test]

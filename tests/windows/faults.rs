@@ -2,7 +2,7 @@
 
 use crate::common::shim::{Disguise, Fault, Shim};
 use crate::common::with_gpu_from;
-use crate::desktop::Window;
+use crate::desktop::{Desktop, Window};
 use crate::swapchain::{BLUE, GREEN, RED, SIZE, fill, frame, open};
 use std::sync::Arc;
 use vkrt::present::{Acquired, Swapchain};
@@ -52,6 +52,21 @@ fn running_out_of_memory_at_any_call_is_an_error_that_passes() {
         });
     }
     assert_eq!(Arc::strong_count(&window), 1);
+}
+
+#[test]
+fn a_drop_that_cannot_wait_leaks_its_frames_and_returns() {
+    // The leaked window must not keep the server running.
+    let (server, shim) = (Desktop::start(), Shim::new(Disguise::default()));
+    let window = Desktop::connect(server.display.clone(), None).window([0, 0], SIZE);
+    let gpu = crate::for_windows(shim.builder()).validation(false).build().unwrap();
+    let mut swapchain = Swapchain::new(&gpu, window.clone(), SIZE).unwrap();
+    fill(&mut swapchain, RED).unwrap();
+    shim.fail_after(0, Fault::OutOfMemory);
+    drop(swapchain);
+    assert_eq!((shim.struck().is_some(), Arc::strong_count(&window)), (true, 2));
+    shim.heal();
+    gpu.wait().unwrap();
 }
 
 #[test]

@@ -8,6 +8,9 @@ mod common;
 mod desktop;
 mod examples;
 mod faults;
+#[path = "../scene/gltf_file.rs"]
+#[expect(dead_code, reason = "one plain model is enough here")]
+mod gltf_file;
 #[path = "../robustness/heap.rs"]
 #[expect(dead_code, reason = "only allocations are counted here")]
 mod heap;

@@ -125,7 +125,7 @@ fn damage_is_clipped_and_is_sent_only_when_the_frame_before_was() {
 #[test]
 fn present_wait_numbers_and_paces_frames() {
     staged(Script { shown: Some(0), ..Default::default() }, |swapchain, _| {
-        assert_eq!(swapchain.shown()?, Some(0));
+        assert_eq!(swapchain.last_shown()?, Some(0));
         let start = Instant::now();
         assert_eq!([fill(swapchain, RED)?, fill(swapchain, RED)?], [1, 2]);
         assert_eq!(script(|script| script.present_id), Some(2));
@@ -139,7 +139,7 @@ fn present_wait_numbers_and_paces_frames() {
         assert!(start.elapsed() >= Duration::from_millis(100));
 
         script(|script| script.shown = Some(4));
-        assert_eq!(swapchain.shown()?, Some(4));
+        assert_eq!(swapchain.last_shown()?, Some(4));
         assert!(
             swapchain.wait_shown(3, Duration::MAX)? && !swapchain.wait_shown(5, Duration::from_millis(1))?
         );
@@ -153,7 +153,7 @@ fn present_wait_numbers_and_paces_frames() {
     });
     staged(Script::default(), |swapchain, _| {
         let number = fill(swapchain, RED)?;
-        assert_eq!((swapchain.shown()?, script(|script| script.present_id)), (None, None));
+        assert_eq!((swapchain.last_shown()?, script(|script| script.present_id)), (None, None));
         assert_error!(swapchain.wait_shown(number, Duration::MAX), Error::Missing { .. });
         Ok(())
     });

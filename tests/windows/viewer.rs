@@ -151,7 +151,7 @@ fn two_viewers_of_a_scene_draw_once_for_any_number_of_edits_and_else_not_at_all(
     on_x11("1", |gpu, desktop| {
         let mut event_loop = event_loop();
         let (mut app, cube, _) = App::open(gpu, &mut event_loop, 2)?;
-        let frames = |app: &App| [0, 1].map(|viewer| app.viewers[viewer].frames());
+        let frames = |app: &App| [0, 1].map(|viewer| app.viewers[viewer].frame_count());
         let before = frames(&app);
         desktop.xdotool("mousemove 20 20 mousemove 50 60 click 3 key a mousemove 450 30");
         app.settle(&mut event_loop);
@@ -291,7 +291,7 @@ fn it_animates_resizes_and_switches_output_under_wayland() {
         let mut frames = 0;
         viewer.run_with(&mut scene, event_loop(), small_window(), |viewer, scene, event| {
             let Event::Drawn = event else { return Ok(()) };
-            frames = viewer.frames();
+            frames = viewer.frame_count();
             assert_eq!(viewer.swapchain().is_none(), frames == 21);
             match frames {
                 5..15 => {

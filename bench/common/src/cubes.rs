@@ -80,24 +80,38 @@ impl Grid {
     }
 }
 
-/// `submit` clears the targets and draws a frame, `wait` waits for it, and `read` fetches its pixels.
-pub fn run<Pending>(
+/// `submit(cubes, step)` clears the targets and draws a frame in which one pair of cubes in every `step`
+/// is new, `wait` waits for it, and `read` fetches its pixels. Each of the `figures` gets the result.
+pub fn run_sparse<Pending>(
     bench: &Bench,
-    workload: &str,
-    mut submit: impl FnMut(&[Cube]) -> Pending,
+    (figures, step): (&[&str], usize),
+    mut submit: impl FnMut(&[Cube], usize) -> Pending,
     mut wait: impl FnMut(Pending),
     mut read: impl FnMut() -> Vec<[u8; 4]>,
 ) {
     let (cubes, grid) = (count(bench), Grid::holding(count(bench)));
     let frames = [0, 1, 2, 3].map(|frame| (0..cubes).map(|cube| grid.cube(cube, frame)).collect::<Vec<_>>());
-    let timings = bench.sample_submits(|call| submit(&frames[call % frames.len()]), &mut wait);
+    wait(submit(&frames[0], 1));
+    let timings = bench.sample_submits(|call| submit(&frames[call % frames.len()], step), &mut wait);
     for (frame, poses) in frames.iter().enumerate() {
-        wait(submit(poses));
+        wait(submit(poses, step));
         let pixels = read();
-        for cube in (0..cubes).filter(|&cube| Grid::is_near(cube, frame)) {
+        let shown = (0..cubes).map(|cube| (cube, if cube / 2 % step == 0 { frame } else { 0 }));
+        for (cube, frame) in shown.filter(|&(cube, frame)| Grid::is_near(cube, frame)) {
             let [x, y] = grid.centre(cube);
-            assert_eq!(pixels[y * WIDTH + x], Grid::color(cube, frame), "{workload}: cube {cube} is wrong");
+            assert_eq!(pixels[y * WIDTH + x], Grid::color(cube, frame), "{figures:?}: cube {cube} is wrong");
         }
     }
-    bench.report_submits(workload, &timings, 1, Unit::Millis);
+    figures.iter().for_each(|figure| bench.report_submits(figure, &timings, 1, Unit::Millis));
+}
+
+/// As [`run_sparse`], with every cube new in every frame.
+pub fn run<Pending>(
+    bench: &Bench,
+    workload: &str,
+    mut submit: impl FnMut(&[Cube]) -> Pending,
+    wait: impl FnMut(Pending),
+    read: impl FnMut() -> Vec<[u8; 4]>,
+) {
+    run_sparse(bench, (&[workload], 1), |cubes, _| submit(cubes), wait, read);
 }

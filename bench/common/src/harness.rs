@@ -8,7 +8,9 @@ const FIRST_WARM_UP: Duration = Duration::from_millis(1200);
 const LATER_WARM_UP: Duration = Duration::from_millis(40);
 const SAMPLING: Duration = Duration::from_millis(120);
 const MIN_SAMPLES: usize = 7;
-const MIN_SAMPLES_SOFTWARE: usize = 3;
+/// Enough on a software device, and once they have taken `SLOW`.
+const FEW_SAMPLES: usize = 3;
+const SLOW: Duration = Duration::from_millis(1500);
 
 /// Whether `workload` is named on the command line, or none is.
 pub fn wanted(workload: &str) -> bool {
@@ -79,14 +81,15 @@ impl Bench {
         let mut calls = 0;
         let mut repeat = |duration: Duration, min_calls: usize| {
             let (start, mut results) = (Instant::now(), Vec::new());
-            while results.len() < min_calls || start.elapsed() < duration {
+            let needed = || if start.elapsed() < SLOW { min_calls } else { min_calls.min(FEW_SAMPLES) };
+            while results.len() < needed() || start.elapsed() < duration {
                 results.push(step(calls));
                 calls += 1;
             }
             results
         };
         repeat(if raised { LATER_WARM_UP } else { FIRST_WARM_UP }, 1);
-        repeat(SAMPLING, if self.software { MIN_SAMPLES_SOFTWARE } else { MIN_SAMPLES })
+        repeat(SAMPLING, if self.software { FEW_SAMPLES } else { MIN_SAMPLES })
     }
 
     /// Samples `submit(n)`, which records and submits, followed by `wait`, which waits and cleans up.

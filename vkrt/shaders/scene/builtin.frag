@@ -7,7 +7,7 @@ struct Lamp {
     vec4 color;
 };
 
-layout(binding = 0) uniform sampler2D picture;
+layout(binding = 0) uniform sampler2D pictures[PICTURE_COUNT];
 layout(binding = 1) readonly buffer Lamps { Lamp lamps[]; };
 
 layout(location = 0) centroid in vec4 tint;
@@ -17,6 +17,7 @@ layout(location = 2) in vec3 world_position;
 // The centroid cannot, but only the centres give true derivatives.
 layout(location = 3) centroid in vec2 texture_uv;
 layout(location = 4) in vec2 center_uv;
+layout(location = 5) flat in uint picture;
 
 layout(location = 0) out vec4 target;
 
@@ -32,9 +33,21 @@ vec3 lighting() {
     return light;
 }
 
+// Only constant indices work on every device.
+#define TEXEL(i) textureGrad(pictures[i % PICTURE_COUNT], texture_uv, dx, dy)
+#define TWO(i) (picture == i ? TEXEL(i) : TEXEL((i + 1)))
+#define FOUR(i) (picture < i + 2 ? TWO(i) : TWO((i + 2)))
+#define EIGHT(i) (picture < i + 4 ? FOUR(i) : FOUR((i + 4)))
+
+vec4 texel() {
+    vec2 dx = dFdx(center_uv), dy = dFdy(center_uv);
+    if (PICTURE_COUNT == 1) return TEXEL(0u);
+    return picture < 8 ? EIGHT(0u) : EIGHT(8u);
+}
+
 void main() {
     vec4 color = tint;
-    if (TEXTURED) color *= textureGrad(picture, texture_uv, dFdx(center_uv), dFdy(center_uv));
+    if (TEXTURED) color *= texel();
     if (MASKED && color.a < params.cutoff) discard;
     if (LIT) color.rgb *= lighting();
     target = vec4(color.rgb, BLENDED ? color.a : 1);

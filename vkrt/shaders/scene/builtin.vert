@@ -13,9 +13,14 @@ layout(location = 2) in vec2 uv;
 #define POSITION position
 #endif
 
-// The bottom row of each is the material's colour. As vertex attributes, these took up to 1.8 times
-// as long to draw on an NVIDIA H100.
-layout(binding = 3) readonly buffer Poses { mat4 poses[]; };
+struct Placed {
+    vec4 x_and_red, y_and_green, z_and_blue;
+    // The bits of floats, but for alpha's last four, which choose the picture.
+    uvec4 origin_and_alpha;
+};
+
+// As vertex attributes, these took up to 1.8 times as long to draw on an NVIDIA H100.
+layout(binding = 3) readonly buffer Nodes { Placed nodes[]; };
 layout(binding = 2) readonly buffer Colors { vec4 colors[]; };
 
 layout(location = 0) centroid out vec4 tint;
@@ -23,13 +28,15 @@ layout(location = 1) out vec3 world_normal;
 layout(location = 2) out vec3 world_position;
 layout(location = 3) centroid out vec2 texture_uv;
 layout(location = 4) out vec2 center_uv;
+layout(location = 5) flat out uint picture;
 
 void main() {
-    mat4 pose = poses[gl_InstanceIndex];
-    mat3 axes = mat3(pose);
-    vec3 world = axes * POSITION + pose[3].xyz;
+    Placed node = nodes[gl_InstanceIndex];
+    mat3 axes = mat3(node.x_and_red.xyz, node.y_and_green.xyz, node.z_and_blue.xyz);
+    vec3 world = axes * POSITION + uintBitsToFloat(node.origin_and_alpha.xyz);
     gl_Position = params.proj_view * vec4(world, 1);
-    tint = vec4(pose[0].w, pose[1].w, pose[2].w, pose[3].w);
+    tint = vec4(node.x_and_red.w, node.y_and_green.w, node.z_and_blue.w, uintBitsToFloat(node.origin_and_alpha.w & ~15u));
+    if (PICTURE_COUNT > 1) picture = node.origin_and_alpha.w & 15u;
     if (COLORED) tint *= colors[gl_VertexIndex];
     if (TEXTURED) texture_uv = center_uv = uv;
     if (POINTS) gl_PointSize = 1;

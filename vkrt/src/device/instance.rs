@@ -11,7 +11,7 @@ use std::sync::{Arc, Once, OnceLock};
 const NEWEST_API: u32 = vk::API_VERSION_1_3;
 
 /// Enabled where offered, if there is a display or a surface extension is asked for.
-/// The others depend on the first.
+/// The others depend on the first. Wayland's also needs its variable, or to be asked for by name.
 const WINDOW_EXTENSIONS: &[&CStr] = &[
     khr::surface::NAME,
     khr::android_surface::NAME,
@@ -44,12 +44,19 @@ pub(crate) struct Instance {
     pub(super) owner: Option<Box<dyn Send + Sync>>,
 }
 
-/// With a window extension on, Mesa connects to the display at once, and complains if there is none.
+fn has_variable(name: &str) -> bool {
+    std::env::var_os(name).is_some()
+}
+
+fn has_wayland() -> bool {
+    has_variable("WAYLAND_DISPLAY") || has_variable("WAYLAND_SOCKET")
+}
+
+/// With a window system's extension on, Mesa connects to it at once, and complains if it is not there.
 fn has_display() -> bool {
     !cfg!(all(unix, not(target_vendor = "apple"), not(target_os = "android")))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
-            .iter()
-            .any(|name| std::env::var_os(name).is_some())
+        || has_variable("DISPLAY")
+        || has_wayland()
 }
 
 /// Makes one call at a time of those that open or close an instance or a device, or name an object.
@@ -126,7 +133,8 @@ impl Instance {
             extensions.push(find_name(&offered, name).ok_or_else(|| Error::missing(name, "the program"))?);
         }
         if windows && offers(khr::surface::NAME) {
-            extensions.extend(WINDOW_EXTENSIONS.iter().filter(|name| offers(name)));
+            let wanted = |name| offers(name) && (name != khr::wayland_surface::NAME || has_wayland());
+            extensions.extend(WINDOW_EXTENSIONS.iter().filter(|name| wanted(name)));
         }
         let mut flags = vk::InstanceCreateFlags::empty();
         if offers(khr::portability_enumeration::NAME) {

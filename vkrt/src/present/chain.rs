@@ -1,8 +1,9 @@
 //! One `VkSwapchainKHR`, with the semaphores and commands that hand its images over.
 
 use super::choice::{self, NamedFormat};
+use super::color::is_srgb;
+use super::pacing::MOST_IN_FLIGHT;
 use super::surface::RawSurface;
-use super::swapchain::MOST_IN_FLIGHT;
 use super::{ColorSpace, HdrMetadata, Surface, Vsync};
 use crate::Image2D;
 use crate::device::{Device, Owned};
@@ -97,7 +98,7 @@ impl Chain {
             let view = View::whole(gpu, image, ImageShape::D2);
             Ok(Slot { view, around: record_handover(&pool, raw)?, drawn: semaphore()? })
         };
-        let encodes_itself = plan.color_space == ColorSpace::Srgb && super::show::is_srgb(format);
+        let encodes_itself = plan.color_space == ColorSpace::Srgb && is_srgb(format);
         Ok(Self {
             slots: images.into_iter().map(slot).collect::<Result<_>>()?,
             acquired: (0..MOST_IN_FLIGHT).map(|_| semaphore()).collect::<Result<_>>()?,

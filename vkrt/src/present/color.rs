@@ -7,6 +7,7 @@ use glam::{DMat3, DVec3, Mat3};
 /// What a display is sent. Whatever it is, pictures are drawn in linear light with sRGB's primaries
 /// and SDR white at 1.0; brighter colours go above 1, and wider ones below 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ColorSpace {
     /// sRGB, which every surface has.
     #[default]
@@ -41,6 +42,28 @@ const SCRGB_UNIT_NITS: f32 = 80.0;
 /// BT.2408's reference white.
 const HDR10_WHITE_NITS: f32 = 203.0;
 const PQ_TOP_NITS: f32 = 10_000.0;
+
+/// Whether the device turns its values to linear light and back by itself.
+pub(super) fn is_srgb(format: vk::Format) -> bool {
+    matches!(
+        format,
+        vk::Format::R8_SRGB | vk::Format::R8G8_SRGB | vk::Format::R8G8B8A8_SRGB | vk::Format::B8G8R8A8_SRGB
+    )
+}
+
+pub(super) fn is_float(format: vk::Format) -> bool {
+    matches!(
+        format,
+        vk::Format::R16_SFLOAT
+            | vk::Format::R32_SFLOAT
+            | vk::Format::R16G16_SFLOAT
+            | vk::Format::R32G32_SFLOAT
+            | vk::Format::R16G16B16A16_SFLOAT
+            | vk::Format::R32G32B32A32_SFLOAT
+            | vk::Format::B10G11R11_UFLOAT_PACK32
+            | vk::Format::D32_SFLOAT
+    )
+}
 
 fn to_xyz(primaries: Primaries) -> DMat3 {
     let xyz = |[x, y]: [f64; 2]| DVec3::new(x, y, 1.0 - x - y) / y;

@@ -16,10 +16,13 @@
 mod chain;
 mod choice;
 mod color;
+mod desc;
 #[cfg(unix)]
 mod export;
 mod frame;
 mod pacing;
+#[cfg(unix)]
+mod plane;
 mod select;
 mod show;
 mod surface;
@@ -28,11 +31,14 @@ mod window;
 
 pub use choice::Vsync;
 pub use color::{ColorSpace, Encoding, HdrMetadata};
+pub use desc::SwapchainDesc;
 #[cfg(unix)]
-pub use export::{ExportKind, Exported, ExportedFrame, Exporter};
+pub use export::{Exported, ExportedFrame, Exporter};
 pub use frame::{Acquired, Frame};
+#[cfg(unix)]
+pub use plane::ExportKind;
 pub use raw_window_handle;
 pub use show::{ShowDesc, Texels};
 pub use surface::Surface;
-pub use swapchain::{Swapchain, SwapchainDesc};
+pub use swapchain::Swapchain;
 pub use window::Window;

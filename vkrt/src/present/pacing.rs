@@ -1,11 +1,11 @@
 //! Numbers frames, bounds how many are in flight, and learns when they reach the screen.
 
-use super::swapchain::MOST_IN_FLIGHT;
 use crate::error::Result;
 use crate::queue::Gpu;
 use ash::{khr, vk};
 use std::time::{Duration, Instant};
 
+pub(super) const MOST_IN_FLIGHT: u32 = 3;
 /// A hidden window shows nothing, so pacing waits no longer than this after a present.
 const PATIENCE: Duration = Duration::from_millis(100);
 /// More frames than any window system queues.

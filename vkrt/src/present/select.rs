@@ -1,6 +1,7 @@
 //! Choosing a device that can present to a window.
 
 use super::surface::RawSurface;
+use super::window::{handles, needed_extensions};
 use crate::error::Result;
 use crate::queue::{Gpu, GpuBuilder};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
@@ -10,12 +11,15 @@ impl GpuBuilder {
     /// need be. Other windows on the same display can share it.
     ///
     /// [`build`](Self::build) also gives a device that can present, unless the best of several GPUs does
-    /// not reach the display, or on Linux neither `DISPLAY` nor `WAYLAND_DISPLAY` is set.
+    /// not reach the display, or on Linux the window system's `DISPLAY` or `WAYLAND_DISPLAY` is not set.
     ///
     /// # Errors
     /// As `build`, and if the window has no handle or is of a system that the loader does not know.
     pub fn build_for(self, window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized)) -> Result<Gpu> {
-        let builder = self.graphics().instance_extension("VK_KHR_surface").extension("VK_KHR_swapchain");
+        let mut builder = self.graphics().extension("VK_KHR_swapchain");
+        for name in needed_extensions(handles(window)?.0)? {
+            builder = builder.instance_extension(&name.to_string_lossy());
+        }
         builder.build_screened(|instance, devices| {
             // SAFETY: the surface is dropped while the window is still borrowed.
             let surface = unsafe { RawSurface::of_window(instance, window) }?;

@@ -1,6 +1,6 @@
 //! The show pass: scales a picture to a target, and encodes it.
 
-use super::color::Curve;
+use super::color::{Curve, is_float, is_srgb};
 use super::{ColorSpace, Encoding};
 use crate::error::{Error, Result};
 use crate::{ColorTarget, Commands, Filter, Rect, Texture};
@@ -45,25 +45,6 @@ pub(super) struct Show {
     pub opaque: bool,
     #[spec]
     curve: u32,
-}
-
-/// Whether the device turns its values to linear light and back by itself.
-pub(super) fn is_srgb(format: Format) -> bool {
-    matches!(format, Format::R8_SRGB | Format::R8G8_SRGB | Format::R8G8B8A8_SRGB | Format::B8G8R8A8_SRGB)
-}
-
-fn is_float(format: Format) -> bool {
-    matches!(
-        format,
-        Format::R16_SFLOAT
-            | Format::R32_SFLOAT
-            | Format::R16G16_SFLOAT
-            | Format::R32G32_SFLOAT
-            | Format::R16G16B16A16_SFLOAT
-            | Format::R32G32B32A32_SFLOAT
-            | Format::B10G11R11_UFLOAT_PACK32
-            | Format::D32_SFLOAT
-    )
 }
 
 fn has_one_channel(picture: &Texture) -> bool {

@@ -1,6 +1,6 @@
 //! A `VkSurfaceKHR`, and what it offers.
 
-use super::window::{OnThread, Window, handles};
+use super::window::{OnThread, Window, handles, needed_extensions};
 use super::{ColorSpace, Vsync, choice};
 use crate::device::Instance;
 use crate::error::{Error, Result};
@@ -49,10 +49,7 @@ impl RawSurface {
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
     ) -> Result<Self> {
         let (display, window) = handles(window)?;
-        let needed = ash_window::enumerate_required_extensions(display)
-            .map_err(|_| Error::NoWindow { cause: format!("Vulkan cannot present to {display:?}") })?;
-        // SAFETY: these are the names in ash's constants.
-        needed.iter().try_for_each(|&name| require(instance, unsafe { CStr::from_ptr(name) }))?;
+        needed_extensions(display)?.try_for_each(|name| require(instance, name))?;
         // SAFETY: the extensions are enabled, and the handles are valid while the window lives.
         let made =
             unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, window, None) };
@@ -168,6 +165,11 @@ impl Surface {
             self.raw.functions.get_physical_device_surface_present_modes(self.gpu.info().raw, self.raw())
         })?;
         Ok(Vsync::ALL.into_iter().filter(|vsync| offered.contains(&vsync.raw())).collect())
+    }
+
+    /// The device that presents to it.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// The `VkSurfaceKHR`, valid while this lives.

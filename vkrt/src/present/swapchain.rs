@@ -1,48 +1,20 @@
 //! The stream of frames for one window, across resizes.
 
 use super::chain::{Chain, Plan, present_queue};
-use super::pacing::Pacing;
-use super::{Acquired, ColorSpace, Encoding, Frame, HdrMetadata, Surface, Vsync, Window, choice};
+use super::pacing::{MOST_IN_FLIGHT, Pacing};
+use super::{Acquired, ColorSpace, Frame, Surface, SwapchainDesc, Vsync, Window, choice};
 use crate::error::{Error, Result, check_range};
 use crate::queue::{Gpu, Work};
 use crate::{Commands, Rect};
 use ash::vk;
 use std::time::Duration;
 
-pub(super) const MOST_IN_FLIGHT: u32 = 3;
 /// One a frame is retired while a window is being resized; at this many, the queue is waited for.
 const MOST_RETIRED: usize = MOST_IN_FLIGHT as usize + 1;
 /// How often one acquire chases a window that keeps changing.
 const ATTEMPTS: usize = 4;
-
-/// Settings for a [`Swapchain`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SwapchainDesc {
-    /// The timing to ask for; [`Swapchain::vsync`] tells what was chosen.
-    pub vsync: Vsync,
-    /// How many frames may be unfinished, from 1 to 3. Fewer cut latency, and more keep the GPU busy.
-    /// 2 by default.
-    pub frames_in_flight: u32,
-    /// Whether a frame counts as unfinished until it is on the screen. It applies under
-    /// [`Vsync::On`] and [`Vsync::Adaptive`], on devices with `VK_KHR_present_wait`. On by default.
-    pub paced: bool,
-    /// What the display is sent; sRGB by default.
-    pub encoding: Encoding,
-    /// Goes with [`ColorSpace::Hdr10`], on devices with `VK_EXT_hdr_metadata`.
-    pub hdr_metadata: HdrMetadata,
-}
-
-impl Default for SwapchainDesc {
-    fn default() -> Self {
-        Self {
-            vsync: Vsync::On,
-            frames_in_flight: 2,
-            paced: true,
-            encoding: Encoding::default(),
-            hdr_metadata: HdrMetadata::default(),
-        }
-    }
-}
+/// How often a drop tries to wait for the GPU, a millisecond apart.
+const DROP_ATTEMPTS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Health {
@@ -54,16 +26,17 @@ enum Health {
 /// Frames for a window. Its `VkSwapchainKHR` is made at the first acquire, and again whenever the
 /// window or the settings have changed.
 ///
-/// Dropping it waits for the GPU, and lets go of the window.
+/// Dropping it waits for the GPU, and lets go of the window. If there is no memory even to wait with, it
+/// logs that and leaks both its frames and the window.
 ///
 /// ```no_run
 /// use vkrt::present::{Acquired, Swapchain};
 /// # fn example(gpu: &vkrt::Gpu, swapchain: &mut Swapchain) -> vkrt::Result<()> {
 /// if let Acquired::Frame(frame) = swapchain.acquire()? {
-///     let mut cmd = gpu.commands()?;
-///     let pass = cmd.pass(frame.clear([0.0, 0.1, 0.2, 1.0]), None)?;
+///     let mut commands = gpu.commands()?;
+///     let pass = commands.pass(frame.clear([0.0, 0.1, 0.2, 1.0]), None)?;
 ///     // Draw here.
-///     frame.present(cmd)?;
+///     frame.present(commands)?;
 /// }
 /// # Ok(()) }
 /// ```
@@ -103,7 +76,7 @@ impl Swapchain {
             chain: None,
             retired: Vec::new(),
             desc: *desc,
-            vsync: check(&surface, desc)?,
+            vsync: desc.check(&surface)?,
             window_size: size.into(),
             health: Health::Stale,
             second_try: false,
@@ -121,7 +94,7 @@ impl Swapchain {
     /// range. The settings then stay as they were.
     pub fn set_desc(&mut self, desc: &SwapchainDesc) -> Result<()> {
         if *desc != self.desc {
-            (self.vsync, self.desc, self.health) = (check(&self.surface, desc)?, *desc, Health::Stale);
+            (self.vsync, self.desc, self.health) = (desc.check(&self.surface)?, *desc, Health::Stale);
         }
         Ok(())
     }
@@ -176,7 +149,7 @@ impl Swapchain {
     ///
     /// # Errors
     /// If the surface or the device is lost.
-    pub fn shown(&mut self) -> Result<Option<u64>> {
+    pub fn last_shown(&mut self) -> Result<Option<u64>> {
         if self.pacing.present_wait.is_none() {
             return Ok(None);
         }
@@ -349,26 +322,17 @@ impl Swapchain {
     }
 }
 
-/// Checks settings against a surface, and chooses the timing.
-fn check(surface: &Surface, desc: &SwapchainDesc) -> Result<Vsync> {
-    if !(1..=MOST_IN_FLIGHT).contains(&desc.frames_in_flight) {
-        return Err(Error::invalid(
-            format!("{} frames in flight", desc.frames_in_flight),
-            "there can be 1 to 3",
-        ));
-    }
-    desc.encoding.check()?;
-    desc.hdr_metadata.check()?;
-    choice::format(desc.encoding.color_space, &surface.formats()?)?;
-    Ok(desc.vsync.or_fallback(&surface.vsync_modes()?))
-}
-
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        // Nothing may be destroyed while it is in use, so a wait that ran out of memory is repeated.
-        while (self.chain.is_some() || !self.retired.is_empty()) && self.drain().is_err() {
+        for _ in 0..DROP_ATTEMPTS {
+            if (self.chain.is_none() && self.retired.is_empty()) || self.drain().is_ok() {
+                return;
+            }
             std::thread::sleep(Duration::from_millis(1));
         }
+        // Nothing may be destroyed while it could be in use.
+        log::error!("a swapchain and its window are leaked, since waiting for its frames keeps failing");
+        std::mem::forget((self.chain.take(), std::mem::take(&mut self.retired)));
     }
 }
 

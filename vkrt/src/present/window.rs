@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
+use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::thread::{self, ThreadId};
 
@@ -18,6 +19,14 @@ pub(super) fn handles(
         window.display_handle().map_err(explain)?.as_raw(),
         window.window_handle().map_err(explain)?.as_raw(),
     ))
+}
+
+/// The instance extensions that a surface on this display needs.
+pub(super) fn needed_extensions(display: RawDisplayHandle) -> Result<impl Iterator<Item = &'static CStr>> {
+    let names = ash_window::enumerate_required_extensions(display)
+        .map_err(|_| Error::NoWindow { cause: format!("Vulkan cannot present to {display:?}") })?;
+    // SAFETY: these are the names in ash's constants.
+    Ok(names.iter().map(|&name| unsafe { CStr::from_ptr(name) }))
 }
 
 /// Keeps a value that must stay on its thread. Dropped on another, it leaks the value.

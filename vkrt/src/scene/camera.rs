@@ -1,7 +1,7 @@
-//! Projections, and how a camera's screen is fitted to a target.
+//! Projections in three and in two dimensions.
 
 use super::SceneError;
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec4};
 
 /// A 3D projection. The node that holds it looks down its -Z axis, with +Y up.
 ///
@@ -22,6 +22,12 @@ pub struct Camera {
     pub far: f32,
     /// Whether the screen's width follows the target's aspect. Otherwise the picture is letterboxed.
     pub follows_aspect: bool,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self::perspective()
+    }
 }
 
 impl Camera {
@@ -163,39 +169,4 @@ impl Lens for Camera2D {
         let screen = fit_screen(self.screen, self.follows_aspect, aspect);
         (screen, Self::new(screen).projection())
     }
-}
-
-/// How one camera sees into one target.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct View {
-    /// From world space to the camera's: the inverse of its world pose.
-    pub view: Mat4,
-    /// From the camera's space to clip space.
-    pub projection: Mat4,
-    /// `projection * view`.
-    pub proj_view: Mat4,
-    /// Where the camera is, in world space.
-    pub eye: Vec3,
-    /// The picture's top left corner in the target, in pixels.
-    pub origin: [u32; 2],
-    /// The picture's size in pixels: the largest that has the camera's aspect.
-    pub size: [u32; 2],
-}
-
-impl View {
-    pub(super) fn new(lens: &impl Lens, world: Affine3A, target: [u32; 2]) -> Result<Self, SceneError> {
-        let view = Mat4::from(invert(world)?);
-        let room = glam::UVec2::from(target).max(glam::UVec2::ONE);
-        let (screen, projection) = lens.fit(room.x as f32 / room.y as f32);
-        let size = screen * (room.as_vec2() / screen).min_element();
-        let size = size.round().as_uvec2().clamp(glam::UVec2::ONE, room);
-        let (origin, eye) = (((room - size) / 2).into(), world.translation.into());
-        Ok(Self { view, projection, proj_view: projection * view, eye, origin, size: size.into() })
-    }
-}
-
-pub(super) fn invert(pose: Affine3A) -> Result<Affine3A, SceneError> {
-    let inverse = (pose.matrix3.determinant() != 0.0).then(|| pose.inverse());
-    inverse.filter(Affine3A::is_finite).ok_or(SceneError::SingularPose)
 }

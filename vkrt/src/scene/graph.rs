@@ -1,11 +1,12 @@
 //! A scene and its edits.
 
-use super::camera::{Lens, invert};
-use super::material::Style;
-use super::nodes::{Nodes, ROOT};
+use super::camera::Lens;
+use super::material::{Picture, Style};
+use super::nodes::Nodes;
 use super::signal::Signal;
+use super::slots::{NONE, ROOT};
 use super::table::Table;
-use super::tree::NONE;
+use super::view::invert;
 use super::{Bounds, Light, Material, Mesh, SceneError, Space, Space2D, Space3D, Subscription, View};
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3, Vec4};
@@ -38,6 +39,7 @@ pub struct Scene<S: Space = Space3D> {
     pub(super) nodes: Nodes,
     pub(super) meshes: Table<Mesh<S>>,
     pub(super) styles: Table<Style<S>>,
+    pub(super) textures: Table<Picture>,
     /// Ordered, so that their sum rounds the same way every time.
     pub(super) lights: BTreeMap<u32, Light>,
     cameras: HashMap<u32, S::Camera>,
@@ -71,6 +73,7 @@ impl<S: Space> Scene<S> {
             nodes: Nodes::new(),
             meshes: Table::new(),
             styles: Table::new(),
+            textures: Table::new(),
             lights: BTreeMap::new(),
             cameras: HashMap::default(),
             names: HashMap::default(),
@@ -83,19 +86,14 @@ impl<S: Space> Scene<S> {
     }
 
     fn handle(&self, slot: u32) -> Node<S> {
-        Node {
-            scene: self.id,
-            slot,
-            generation: self.nodes.own[slot as usize].generation,
-            space: PhantomData,
-        }
+        Node { scene: self.id, slot, generation: self.nodes.generations[slot as usize], space: PhantomData }
     }
 
     #[inline]
     fn slot(&self, node: Node<S>) -> Result<u32> {
-        match self.nodes.own.get(node.slot as usize) {
+        match self.nodes.generations.get(node.slot as usize) {
             _ if node.scene != self.id => Err(SceneError::ForeignNode),
-            Some(own) if own.generation == node.generation => Ok(node.slot),
+            Some(&generation) if generation == node.generation => Ok(node.slot),
             _ => Err(SceneError::StaleNode),
         }
     }
@@ -143,6 +141,7 @@ impl<S: Space> Scene<S> {
             scene.nodes.remove(slot, |slot, own| {
                 scene.meshes.release(own.mesh);
                 scene.styles.release(own.style);
+                scene.textures.release(own.texture);
                 scene.lights.remove(&slot);
                 scene.cameras.remove(&slot);
                 scene.names.remove(&slot);
@@ -283,8 +282,9 @@ impl<S: Space> Scene<S> {
     }
 
     fn paint(&mut self, slot: u32, material: Option<&Material<S>>) {
-        self.styles
-            .assign(&mut self.nodes.own[slot as usize].style, material.map(|material| &material.style));
+        let own = &mut self.nodes.own[slot as usize];
+        self.styles.assign(&mut own.style, material.map(|material| &material.style));
+        self.textures.assign(&mut own.texture, material.and_then(|material| material.texture.as_ref()));
         self.nodes.color[slot as usize] = material.map_or(Vec4::ONE, |material| material.color);
     }
 
@@ -304,8 +304,9 @@ impl<S: Space> Scene<S> {
     /// The material that a node is drawn with: its own, its nearest ancestor's, or else unlit white.
     pub fn material(&self, node: Node<S>) -> Result<Material<S>> {
         let own = |slot: u32| {
-            let style = self.styles.get(self.nodes.own[slot as usize].style)?.clone();
-            Some(Material { color: self.nodes.color[slot as usize], style })
+            let (own, color) = (&self.nodes.own[slot as usize], self.nodes.color[slot as usize]);
+            let style = self.styles.get(own.style)?.clone();
+            Some(Material { color, texture: self.textures.get(own.texture).cloned(), style })
         };
         let found = self.nodes.tree.ancestry(self.slot(node)?).chain([NONE]).find_map(own);
         Ok(found.expect("the root inherits a material"))

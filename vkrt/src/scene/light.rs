@@ -4,6 +4,7 @@ use glam::Vec3;
 
 /// A light that a node holds. Its colour is linear, and may exceed 1. Hiding the node turns it off.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Light {
     /// Reaches every surface equally.
     Ambient {

@@ -1,6 +1,6 @@
 //! How meshes look: the built-in materials, and a user's own shaders.
 
-use super::table::Shared;
+use super::shared::Shared;
 use super::{Space, Space2D, Space3D, View};
 use crate::{Buffer, Draw, Pass, Raster, Result, Texture};
 use glam::{Mat4, Vec4};
@@ -19,6 +19,7 @@ pub fn srgb(hex: u32) -> Vec4 {
 
 /// What a material's alpha means.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Alpha {
     /// Nothing.
     Opaque,
@@ -58,11 +59,22 @@ pub(super) struct Group<'a, V> {
 /// Draws a group, and tells how many draws that took.
 type Custom<V> = dyn Fn(&mut Pass<'_>, Group<'_, V>) -> Result<usize> + Send + Sync;
 
-/// All of a material but its colour, which each instance carries.
+/// A texture that a table can hold.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Picture(pub Texture);
+
+impl Eq for Picture {}
+
+impl Hash for Picture {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.raw().hash(state);
+    }
+}
+
+/// All of a material but its colour and its texture, which can differ within a draw.
 #[derive(Clone, Debug)]
 pub(super) struct Style<S: Space> {
     pub custom: Option<Shared<Custom<S::Vertex>>>,
-    pub texture: Option<Texture>,
     pub alpha: Alpha,
     pub lit: bool,
     pub double_sided: bool,
@@ -82,14 +94,13 @@ impl<S: Space> Style<S> {
 
     fn identity(&self) -> impl Eq + Hash {
         let flags = [self.alpha == Alpha::Blend, self.lit, self.double_sided, self.unbounded];
-        let addresses = (self.custom.as_ref().map(Shared::address), self.texture.as_ref().map(Texture::raw));
-        (addresses, self.cutoff().map(f32::to_bits), flags)
+        (self.custom.as_ref().map(Shared::address), self.cutoff().map(f32::to_bits), flags)
     }
 }
 
 impl<S: Space> PartialEq for Style<S> {
     fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity() && self.texture == other.texture
+        self.identity() == other.identity()
     }
 }
 
@@ -101,11 +112,12 @@ impl<S: Space> Hash for Style<S> {
     }
 }
 
-/// How a mesh is shaded. Nodes that share a mesh are drawn together if their materials differ in
-/// colour alone, or are clones of one custom material.
+/// How a mesh is shaded. Nodes that share a mesh are drawn together if their materials differ only in
+/// colour and texture, or are clones of one custom material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material<S: Space = Space3D> {
     pub(super) color: Vec4,
+    pub(super) texture: Option<Picture>,
     pub(super) style: Style<S>,
 }
 
@@ -143,9 +155,8 @@ impl<S: Space> Material<S> {
     pub fn unlit(color: impl Into<Vec4>) -> Self {
         let color = color.into();
         let alpha = if S::FLAT || color.w < 1.0 { Alpha::Blend } else { Alpha::Opaque };
-        let style =
-            Style { custom: None, texture: None, alpha, lit: false, double_sided: false, unbounded: false };
-        Self { color, style }
+        let style = Style { custom: None, alpha, lit: false, double_sided: false, unbounded: false };
+        Self { color, texture: None, style }
     }
 
     /// Draws each node by itself, with the `#[raster]` struct that `raster` makes for its poses.
@@ -199,7 +210,7 @@ impl<S: Space> Material<S> {
     /// `Srgb` format for pictures. In 3D the image's alpha counts only after [`Material::with_alpha`].
     #[must_use]
     pub fn with_texture(mut self, texture: impl Into<Texture>) -> Self {
-        self.style.texture = Some(texture.into());
+        self.texture = self.style.custom.is_none().then(|| Picture(texture.into()));
         self
     }
 

@@ -1,6 +1,6 @@
 //! Geometry that any number of nodes share.
 
-use super::table::Shared;
+use super::shared::Shared;
 use super::{Bounds, SceneError, Space, Space2D, Space3D};
 use glam::Vec4;
 use std::sync::Arc;

@@ -19,37 +19,29 @@
 
 #![forbid(unsafe_code)]
 
-// The scene itself, which needs no device.
-mod bits;
 mod bounds;
 mod camera;
 mod error;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod graph;
 mod light;
 mod material;
 mod mesh;
 mod nodes;
+mod render;
 mod shapes;
+mod shared;
 mod signal;
+mod slots;
 mod space;
 mod table;
 mod tree;
-
-// Drawing it.
-mod batches;
-mod blocks;
-mod builtin;
-mod follower;
-mod frames;
-mod renderer;
-mod targets;
-mod uploads;
-
-#[cfg(feature = "gltf")]
-mod gltf;
+mod view;
+mod workers;
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Camera2D, View};
+pub use camera::{Camera, Camera2D};
 pub use error::SceneError;
 #[cfg(feature = "gltf")]
 pub use gltf::{GltfError, Model};
@@ -57,6 +49,7 @@ pub use graph::{Node, Node2D, Scene, Scene2D};
 pub use light::Light;
 pub use material::{Alpha, Instance, Material, Material2D, Poses, srgb};
 pub use mesh::{Mesh, Mesh2D};
-pub use renderer::Renderer;
+pub use render::Renderer;
 pub use signal::Subscription;
 pub use space::{Space, Space2D, Space3D, Vertex, Vertex2D};
+pub use view::View;

@@ -3,22 +3,19 @@
 //! Only nodes with children store what they hand down. A leaf's world pose is one product away from
 //! its parent's, and working it out where it is needed is cheaper than writing it and reading it back.
 
-use super::bits::SlotSet;
-use super::tree::{NONE, Tree};
+use super::slots::{NONE, ROOT, SlotSet, extend};
+use super::tree::Tree;
 use glam::{Affine3A, Vec3A, Vec4};
-
-pub(super) const ROOT: u32 = 1;
 
 /// How many commits a renderer can miss before it must look at every node again.
 const HISTORY: usize = 8;
 
-/// What a node holds. Meshes and styles are indices into the scene's tables, or `NONE`.
+/// What a node holds. Meshes, styles and textures are indices into the scene's tables, or `NONE`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Own {
-    /// Counts the nodes that this slot has lost, so that their handles are refused.
-    pub generation: u32,
     pub mesh: u32,
     pub style: u32,
+    pub texture: u32,
     pub hidden: bool,
 }
 
@@ -60,6 +57,8 @@ const OUTSIDE: Resolved = Resolved { world: Affine3A::IDENTITY, painter: NONE, h
 #[derive(Default)]
 pub(super) struct Nodes {
     pub tree: Tree,
+    /// Counts the nodes that each slot has lost, so that their handles are refused.
+    pub generations: Vec<u32>,
     pub own: Vec<Own>,
     pub local: Vec<Packed>,
     pub color: Vec<Vec4>,
@@ -72,14 +71,6 @@ pub(super) struct Nodes {
     history: [SlotSet; HISTORY],
     commits: usize,
     path: Vec<u32>,
-}
-
-/// Grows by a quarter, since doubling would nearly double the memory that a node can cost.
-pub(super) fn extend<T: Clone>(array: &mut Vec<T>, len: usize, value: T) {
-    if len > array.capacity() {
-        array.reserve_exact(len + len / 4 + 16 - array.len());
-    }
-    array.resize(len, value);
 }
 
 impl Nodes {
@@ -102,7 +93,8 @@ impl Nodes {
     fn push(&mut self) -> u32 {
         let slot = u32::try_from(self.slots()).expect("memory runs out before 32-bit slots do");
         let len = self.slots() + 1;
-        extend(&mut self.tree.links, len, Default::default());
+        self.tree.grow(len);
+        extend(&mut self.generations, len, 0);
         extend(&mut self.own, len, Own::default());
         extend(&mut self.local, len, Affine3A::IDENTITY.into());
         extend(&mut self.color, len, Vec4::ONE);
@@ -135,10 +127,9 @@ impl Nodes {
         // Slots are taken from the end, so a subtree that is built again gets them in memory order.
         self.free[first..].reverse();
         for &slot in &self.free[first..] {
-            let own = &mut self.own[slot as usize];
-            release(slot, *own);
-            *own = Own { generation: own.generation.wrapping_add(1), ..Own::default() };
-            self.tree.links[slot as usize] = Default::default();
+            release(slot, std::mem::take(&mut self.own[slot as usize]));
+            self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
+            self.tree.reset(slot);
             self.local[slot as usize] = Affine3A::IDENTITY.into();
             self.outdated.remove(slot);
             self.changed.insert(slot);
@@ -190,6 +181,19 @@ impl Nodes {
         self.resolve(slot).world * below
     }
 
+    #[inline]
+    fn refresh(&mut self, slot: u32) {
+        self.handed_down[slot as usize] = self.resolve(slot);
+        self.outdated.remove(slot);
+    }
+
+    fn refresh_ancestors(&mut self, slot: u32) {
+        self.path.extend(self.tree.ancestry(slot).skip(1).take_while(|&up| self.outdated.contains(up)));
+        while let Some(slot) = self.path.pop() {
+            self.refresh(slot);
+        }
+    }
+
     /// Brings every parent up to date and files the changes so far in the history.
     pub fn commit(&mut self) {
         if self.changed.is_empty() {
@@ -197,11 +201,11 @@ impl Nodes {
         }
         let mut from = 0;
         while let Some(slot) = self.outdated.next(from) {
-            self.path.extend(self.tree.ancestry(slot).take_while(|&up| self.outdated.contains(up)));
-            while let Some(slot) = self.path.pop() {
-                self.handed_down[slot as usize] = self.resolve(slot);
-                self.outdated.remove(slot);
+            // A parent lies before its children in memory, unless nodes were moved or slots reused.
+            if self.outdated.contains(self.tree.parent(slot)) {
+                self.refresh_ancestors(slot);
             }
+            self.refresh(slot);
             from = slot;
         }
         // All at once, so that the frames after the first allocate nothing.

@@ -41,11 +41,11 @@ impl Mesh<Space3D> {
 
     /// A sphere of 48 segments and 24 rings. The texture goes once round Y, with its middle at +Z.
     pub fn sphere(radius: f32) -> Self {
-        Self::sphere_with(radius, 48, 24)
+        Self::uv_sphere(radius, 48, 24)
     }
 
     /// A sphere of at least 3 segments round Y and at least 2 rings from pole to pole.
-    pub fn sphere_with(radius: f32, segments: u8, rings: u8) -> Self {
+    pub fn uv_sphere(radius: f32, segments: u8, rings: u8) -> Self {
         let (segments, rings) = (u32::from(segments.max(3)), u32::from(rings.max(2)));
         let vertex = |segment: u32, ring: u32| {
             let uv = Vec2::new(segment as f32 / segments as f32, ring as f32 / rings as f32);

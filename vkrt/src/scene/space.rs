@@ -1,7 +1,7 @@
 //! What tells a 3D scene from a 2D one: its poses, vertices and cameras.
 
-use super::builtin::Drawable;
 use super::camera::{Camera, Camera2D, Lens};
+use super::render::Drawable;
 use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3A};
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -51,31 +51,31 @@ pub trait Space: Sealed + Copy + Debug + Eq + Hash + Send + Sync + 'static {
     type Vertex: Drawable + Debug + Send + Sync;
     /// [`Camera`] or [`Camera2D`].
     type Camera: Lens;
-
-    #[doc(hidden)]
-    fn embed(pose: Self::Pose) -> Affine3A;
-    #[doc(hidden)]
-    fn extract(pose: Affine3A) -> Self::Pose;
-    #[doc(hidden)]
-    fn position(vertex: &Self::Vertex) -> Vec3;
 }
 
 pub(super) trait Sealed {
     const FLAT: bool;
-}
 
-impl Sealed for Space3D {
-    const FLAT: bool = false;
-}
-
-impl Sealed for Space2D {
-    const FLAT: bool = true;
+    /// A scene keeps every pose in three dimensions.
+    fn embed(pose: <Self as Space>::Pose) -> Affine3A
+    where
+        Self: Space;
+    fn extract(pose: Affine3A) -> <Self as Space>::Pose
+    where
+        Self: Space;
+    fn position(vertex: &<Self as Space>::Vertex) -> Vec3
+    where
+        Self: Space;
 }
 
 impl Space for Space3D {
     type Pose = Affine3A;
     type Vertex = Vertex;
     type Camera = Camera;
+}
+
+impl Sealed for Space3D {
+    const FLAT: bool = false;
 
     #[inline]
     fn embed(pose: Affine3A) -> Affine3A {
@@ -97,6 +97,10 @@ impl Space for Space2D {
     type Pose = Affine2;
     type Vertex = Vertex2D;
     type Camera = Camera2D;
+}
+
+impl Sealed for Space2D {
+    const FLAT: bool = true;
 
     #[inline]
     fn embed(pose: Affine2) -> Affine3A {

@@ -1,6 +1,6 @@
-//! Gives each distinct mesh or style a small index for as long as a node uses it.
+//! Gives each distinct mesh, style or texture a small index for as long as a node uses it.
 
-use super::tree::NONE;
+use super::slots::NONE;
 use std::hash::Hash;
 
 pub(super) struct Table<T> {
@@ -8,13 +8,20 @@ pub(super) struct Table<T> {
     entries: Vec<Option<(T, u32)>>,
     indices: foldhash::HashMap<T, u32>,
     free: Vec<u32>,
+    /// The index that was last given out. Nodes tend to be added in runs that share a value.
+    last: u32,
     /// Counts the values that lost their last user.
     pub removals: u64,
 }
 
 impl<T: Clone + Eq + Hash> Table<T> {
     pub fn new() -> Self {
-        Self { entries: vec![None], indices: Default::default(), free: Vec::new(), removals: 0 }
+        Self { entries: vec![None], indices: Default::default(), free: Vec::new(), last: NONE, removals: 0 }
+    }
+
+    /// One more than the highest index so far.
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     #[inline]
@@ -35,7 +42,8 @@ impl<T: Clone + Eq + Hash> Table<T> {
     }
 
     fn acquire(&mut self, value: &T) -> u32 {
-        let index = self.find(value).unwrap_or_else(|| {
+        let known = if self.get(self.last) == Some(value) { Some(self.last) } else { self.find(value) };
+        let index = known.unwrap_or_else(|| {
             let index = self.free.pop().unwrap_or_else(|| {
                 self.entries.push(None);
                 self.entries.len() as u32 - 1
@@ -44,6 +52,7 @@ impl<T: Clone + Eq + Hash> Table<T> {
             index
         });
         self.entries[index as usize].get_or_insert_with(|| (value.clone(), 0)).1 += 1;
+        self.last = index;
         index
     }
 
@@ -57,48 +66,5 @@ impl<T: Clone + Eq + Hash> Table<T> {
             self.free.push(index);
             self.removals += 1;
         }
-    }
-}
-
-/// An `Arc` that equals only its own clones.
-pub(super) struct Shared<T: ?Sized>(pub std::sync::Arc<T>);
-
-impl<T: ?Sized> Shared<T> {
-    pub fn address(&self) -> usize {
-        std::sync::Arc::as_ptr(&self.0).addr()
-    }
-}
-
-impl<T: ?Sized> Clone for Shared<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<T: ?Sized> PartialEq for Shared<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.address() == other.address()
-    }
-}
-
-impl<T: ?Sized> Eq for Shared<T> {}
-
-impl<T: ?Sized> Hash for Shared<T> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.address().hash(state);
-    }
-}
-
-impl<T: ?Sized> std::fmt::Debug for Shared<T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:#x}", self.address())
-    }
-}
-
-impl<T: ?Sized> std::ops::Deref for Shared<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
     }
 }

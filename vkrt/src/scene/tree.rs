@@ -1,12 +1,10 @@
 //! The shape of a scene: parents, children and siblings as links between slots. Nothing recurses.
 
+use super::slots::{NONE, SlotSet, extend};
 use std::iter::successors;
 
-/// The slot that no node has. It stands for the root's parent and ends every list.
-pub(super) const NONE: u32 = 0;
-
 #[derive(Clone, Copy, Default)]
-pub(super) struct Links {
+struct Links {
     parent: u32,
     first_child: u32,
     next: u32,
@@ -16,7 +14,9 @@ pub(super) struct Links {
 
 #[derive(Default)]
 pub(super) struct Tree {
-    pub links: Vec<Links>,
+    links: Vec<Links>,
+    /// The slots with children. Posing a node asks this, and its links would be one more cache miss.
+    parents: SlotSet,
     /// Counts changes of shape.
     pub revision: u64,
 }
@@ -26,6 +26,17 @@ fn some(slot: u32) -> Option<u32> {
 }
 
 impl Tree {
+    pub fn grow(&mut self, slots: usize) {
+        extend(&mut self.links, slots, Links::default());
+        self.parents.grow(slots);
+    }
+
+    /// Unlinks a slot of a subtree that is being removed whole.
+    pub fn reset(&mut self, slot: u32) {
+        *self.at(slot) = Links::default();
+        self.parents.remove(slot);
+    }
+
     fn at(&mut self, slot: u32) -> &mut Links {
         &mut self.links[slot as usize]
     }
@@ -37,7 +48,7 @@ impl Tree {
 
     #[inline]
     pub fn has_children(&self, slot: u32) -> bool {
-        self.links[slot as usize].first_child != NONE
+        self.parents.contains(slot)
     }
 
     /// Makes a slot that has no parent the last child of `parent`.
@@ -50,6 +61,7 @@ impl Tree {
             }
             None => {
                 self.at(parent).first_child = slot;
+                self.parents.insert(parent);
                 slot
             }
         };
@@ -62,6 +74,9 @@ impl Tree {
         let first = self.at(parent).first_child;
         if first == slot {
             self.at(parent).first_child = next;
+            if next == NONE {
+                self.parents.remove(parent);
+            }
         } else {
             self.at(previous).next = next;
         }
@@ -73,11 +88,17 @@ impl Tree {
     /// The node after `slot` when the subtree of `top` is walked parents first. Without `descend`,
     /// the descendants of `slot` are skipped.
     #[inline]
-    pub fn step(&self, slot: u32, top: u32, descend: bool) -> Option<u32> {
+    pub fn step(&self, mut slot: u32, top: u32, descend: bool) -> Option<u32> {
         if descend && self.has_children(slot) {
             return Some(self.links[slot as usize].first_child);
         }
-        self.ancestry(slot).take_while(|&up| up != top).find_map(|up| some(self.links[up as usize].next))
+        while slot != top {
+            match self.links[slot as usize] {
+                Links { next: NONE, parent, .. } => slot = parent,
+                Links { next, .. } => return Some(next),
+            }
+        }
+        None
     }
 
     /// `top` and its descendants, parents first.

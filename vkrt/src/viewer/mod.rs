@@ -13,8 +13,9 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod attached;
 mod event_loop;
-mod events;
+mod mouse;
 mod orbit;
 mod redraw;
 mod wake;

@@ -4,29 +4,25 @@ use crate::scene::{Node, Scene, SceneError};
 use crate::{Error, Result};
 use glam::{Affine3A, Vec2, Vec3};
 use std::ops::RangeInclusive;
-use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
 
 const MOST_PITCH: f32 = 1.5;
 const RADIANS_A_PIXEL: f32 = 0.01;
 const DOLLY_A_NOTCH: f32 = 1.1;
-/// What a touchpad scrolls for one notch of a wheel, in logical pixels.
-const PIXELS_A_NOTCH: f64 = 40.0;
 
 /// Circles a camera round a target, with +Y up. A drag turns it and the wheel dollies it.
 ///
-/// [`drag`](Self::drag), [`dolly`](Self::dolly) and [`apply`](Self::apply) serve any event loop, and
-/// [`handle`](Self::handle) reads winit's events.
+/// A [`Viewer`](super::Viewer) feeds its own from winit. With any other input, call [`drag`](Self::drag) or
+/// [`dolly`](Self::dolly) and then [`apply`](Self::apply).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Orbit {
     target: Vec3,
+    /// Round the Y axis, from +Z towards +X.
     yaw: f32,
     pitch: f32,
     distance: f32,
     limits: RangeInclusive<f32>,
     /// The pose that the camera was last given or found in.
     known_pose: Option<Affine3A>,
-    cursor: Option<Vec2>,
-    dragging: bool,
 }
 
 impl Default for Orbit {
@@ -40,16 +36,7 @@ impl Orbit {
     /// Starts at `eye`, and dollies between 1.2 and 40 from `target`.
     pub fn new(eye: impl Into<Vec3>, target: impl Into<Vec3>) -> Self {
         let (target, limits) = (target.into(), 1.2..=40.0);
-        let mut orbit = Self {
-            target,
-            yaw: 0.0,
-            pitch: 0.0,
-            distance: 1.0,
-            limits,
-            known_pose: None,
-            cursor: None,
-            dragging: false,
-        };
+        let mut orbit = Self { target, yaw: 0.0, pitch: 0.0, distance: 1.0, limits, known_pose: None };
         orbit.move_to(eye.into());
         orbit
     }
@@ -65,6 +52,11 @@ impl Orbit {
         }
         self.limits = limits;
         Ok(())
+    }
+
+    /// How near and how far it dollies.
+    pub fn limits(&self) -> RangeInclusive<f32> {
+        self.limits.clone()
     }
 
     /// Circles another point, from where the camera is.
@@ -87,21 +79,6 @@ impl Orbit {
         self.target
     }
 
-    /// Its angle round the Y axis in radians, from +Z towards +X.
-    pub fn yaw(&self) -> f32 {
-        self.yaw
-    }
-
-    /// Its angle above the target in radians, within 1.5 either way.
-    pub fn pitch(&self) -> f32 {
-        self.pitch
-    }
-
-    /// Its distance from the target.
-    pub fn distance(&self) -> f32 {
-        self.distance
-    }
-
     /// Where the camera is.
     pub fn eye(&self) -> Vec3 {
         let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
@@ -109,7 +86,7 @@ impl Orbit {
     }
 
     /// Turns the scene with a pointer that moved right and down by so many logical pixels, at 0.01
-    /// radians each. It returns whether the camera moved.
+    /// radians each, up to a pitch of 1.5 either way. It returns whether the camera moved.
     pub fn drag(&mut self, pixels: impl Into<Vec2>) -> bool {
         let (turn, before) = (pixels.into() * RADIANS_A_PIXEL, (self.yaw, self.pitch));
         if turn.is_finite() {
@@ -128,33 +105,6 @@ impl Orbit {
             self.distance = (before / DOLLY_A_NOTCH.powf(notches)).clamp(nearest, furthest);
         }
         self.distance != before
-    }
-
-    /// Takes a drag with the left button, or a turn of the wheel, and returns whether the camera moved.
-    /// `scale_factor` is the window's.
-    pub fn handle(&mut self, event: &WindowEvent, scale_factor: f64) -> bool {
-        match *event {
-            WindowEvent::CursorMoved { position, .. } => {
-                let now = Vec2::from(<[f32; 2]>::from(position.to_logical::<f32>(scale_factor)));
-                return self
-                    .cursor
-                    .replace(now)
-                    .is_some_and(|before| self.dragging && self.drag(now - before));
-            }
-            WindowEvent::MouseWheel { delta, .. } => {
-                return self.dolly(match delta {
-                    MouseScrollDelta::LineDelta(_, notches) => notches,
-                    MouseScrollDelta::PixelDelta(pixels) => (pixels.y / scale_factor / PIXELS_A_NOTCH) as f32,
-                });
-            }
-            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } => {
-                self.dragging = state == ElementState::Pressed;
-            }
-            // The release may go to another window.
-            WindowEvent::Focused(false) => self.dragging = false,
-            _ => {}
-        }
-        false
     }
 
     /// Puts the camera where the orbit is.
@@ -196,7 +146,7 @@ mod tests {
         assert!(orbit.eye().abs_diff_eq(Vec3::X * 4.0, 1e-5));
         for (pixels, pitch) in [(1e3, 1.5), (-1e3, -1.5)] {
             assert!(orbit.drag([0.0, pixels]) && !orbit.drag([0.0, pixels]));
-            assert_eq!(orbit.pitch(), pitch);
+            assert_eq!(orbit.pitch, pitch);
         }
         assert!(!orbit.drag([f32::NAN, f32::INFINITY]));
     }
@@ -204,13 +154,13 @@ mod tests {
     #[test]
     fn it_dollies_by_a_tenth_within_its_limits() {
         let mut orbit = Orbit::default();
-        let mut after = |notches| (orbit.dolly(notches), orbit.distance());
+        let mut after = |notches| (orbit.dolly(notches), orbit.distance);
         assert_eq!(after(1.0), (true, 4.0 / 1.1));
         assert_eq!([after(99.0), after(1.0), after(f32::NAN)], [(true, 1.2), (false, 1.2), (false, 1.2)]);
         assert_eq!(after(f32::NEG_INFINITY), (true, 40.0));
         orbit.set_limits(1.0..=2.0).unwrap();
         assert!(!orbit.dolly(-1.0) && orbit.dolly(1.0));
-        assert_eq!(orbit.distance(), 40.0 / 1.1);
+        assert_eq!(orbit.distance, 40.0 / 1.1);
         for bad in [0.0..=1.0, 2.0..=1.0, 1.0..=f32::INFINITY, f32::NAN..=1.0] {
             assert!(orbit.set_limits(bad).is_err());
         }

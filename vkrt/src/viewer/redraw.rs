@@ -1,6 +1,7 @@
 //! When to draw a scene, and where to.
 
 use super::Orbit;
+use super::mouse::Mouse;
 use super::wake::Wake;
 use crate::present::{Acquired, Surface, Swapchain, SwapchainDesc, Window};
 use crate::scene::{Node, Renderer, Scene, Space, Space3D, Subscription};
@@ -20,6 +21,7 @@ pub enum Output {
 
 /// A frame on the host.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Pixels<'a> {
     /// Its width and height.
     pub size: [u32; 2],
@@ -27,7 +29,8 @@ pub struct Pixels<'a> {
     pub rgba: &'a [[u8; 4]],
 }
 
-type Steer<S> = fn(&mut Orbit, &mut Scene<S>, Node<S>, &WindowEvent, f64) -> Result<()>;
+/// [`Mouse::steer`], which only a 3D viewer can name.
+type Steer<S> = fn(&mut Mouse, &mut Scene<S>, Node<S>, &WindowEvent, f64) -> Result<()>;
 
 /// Draws what a camera sees, whenever the scene changes and only then. Sizes are in physical pixels.
 ///
@@ -39,12 +42,11 @@ type Steer<S> = fn(&mut Orbit, &mut Scene<S>, Node<S>, &WindowEvent, f64) -> Res
 ///
 /// It borrows the scene only during calls, so several viewers can show one.
 pub struct Viewer<S: Space = Space3D> {
-    gpu: Gpu,
     renderer: Renderer<S>,
     pub(super) camera: Node<S>,
     _subscription: Subscription,
     pub(super) wake: Arc<Wake>,
-    pub(super) orbit: Orbit,
+    pub(super) mouse: Mouse,
     pub(super) steer: Option<Steer<S>>,
     output: Output,
     size: [u32; 2],
@@ -56,28 +58,26 @@ pub struct Viewer<S: Space = Space3D> {
     pub(super) closing: bool,
     /// The last offscreen frame and its size.
     pixels: (Vec<[u8; 4]>, Option<[u32; 2]>),
-    frames: u64,
+    frame_count: u64,
 }
 
 impl Viewer {
     /// A viewer whose camera the mouse [orbits](Orbit), with 4 samples a pixel.
     pub fn new(gpu: &Gpu, scene: &mut Scene, camera: Node) -> Self {
-        let steer: Steer<Space3D> = |orbit, scene, camera, event, scale_factor| {
-            orbit.follow(scene, camera)?;
-            if orbit.handle(event, scale_factor) {
-                orbit.apply(scene, camera)?;
-            }
-            Ok(())
-        };
-        let mut viewer = Self { steer: Some(steer), ..Self::fixed(gpu, scene, camera) };
+        let mut viewer = Self { steer: Some(Mouse::steer), ..Self::fixed(gpu, scene, camera) };
         // A node that is not the scene's is reported by the first draw.
-        _ = viewer.orbit.follow(scene, camera);
+        _ = viewer.mouse.orbit.follow(scene, camera);
         viewer
     }
 
     /// The orbit that moves its camera.
-    pub fn orbit(&mut self) -> &mut Orbit {
-        &mut self.orbit
+    pub fn orbit(&self) -> &Orbit {
+        &self.mouse.orbit
+    }
+
+    /// The same, to set its target and limits, or to feed it a toolkit's input.
+    pub fn orbit_mut(&mut self) -> &mut Orbit {
+        &mut self.mouse.orbit
     }
 }
 
@@ -92,12 +92,11 @@ impl<S: Space> Viewer<S> {
     pub fn fixed(gpu: &Gpu, scene: &mut Scene<S>, camera: Node<S>) -> Self {
         let wake = Arc::default();
         Self {
-            gpu: gpu.clone(),
             renderer: Renderer::new(gpu).with_samples(4),
             camera,
             _subscription: subscribe(scene, &wake),
             wake,
-            orbit: Orbit::default(),
+            mouse: Mouse::default(),
             steer: None,
             output: Output::Direct,
             size: [0; 2],
@@ -108,14 +107,24 @@ impl<S: Space> Viewer<S> {
             occluded: false,
             closing: false,
             pixels: Default::default(),
-            frames: 0,
+            frame_count: 0,
         }
     }
 
     /// Draws with this many samples a pixel.
     #[must_use]
     pub fn with_samples(self, samples: u32) -> Self {
-        Self { renderer: Renderer::new(&self.gpu).with_samples(samples), ..self }
+        Self { renderer: self.renderer.with_samples(samples), ..self }
+    }
+
+    /// The device that it draws on.
+    pub fn gpu(&self) -> &Gpu {
+        self.renderer.gpu()
+    }
+
+    /// The node whose camera it shows.
+    pub fn camera(&self) -> Node<S> {
+        self.camera
     }
 
     /// Shows another camera, of this scene or of another.
@@ -153,8 +162,9 @@ impl<S: Space> Viewer<S> {
         }
     }
 
-    /// Gives it a window of any toolkit for direct output. It keeps the window until [`detach`](Self::detach).
-    pub fn set_window(&mut self, window: impl Window + Send + Sync) {
+    /// As [`attach`](Self::attach), for a window of any toolkit, whose [waker](Self::set_waker) and
+    /// [size](Self::resize) are yours to give. It keeps the window until [`detach`](Self::detach).
+    pub fn attach_native(&mut self, window: impl Window + Send + Sync) {
         (self.swapchain, self.winit, self.occluded) = (None, None, false);
         self.window = Some(Arc::new(window));
         self.invalidate();
@@ -187,8 +197,8 @@ impl<S: Space> Viewer<S> {
     }
 
     /// How many frames it has drawn.
-    pub fn frames(&self) -> u64 {
-        self.frames
+    pub fn frame_count(&self) -> u64 {
+        self.frame_count
     }
 
     /// The last frame, if that went offscreen.
@@ -216,7 +226,7 @@ impl<S: Space> Viewer<S> {
             },
         }?;
         if drawn {
-            self.frames += 1;
+            self.frame_count += 1;
             self.wake.clear();
             if self.swapchain.as_ref().is_some_and(Swapchain::needs_frame) {
                 self.invalidate();
@@ -229,7 +239,7 @@ impl<S: Space> Viewer<S> {
         let swapchain = match (&mut self.swapchain, &self.window) {
             (Some(swapchain), _) => swapchain,
             (none, Some(window)) => none.insert(Swapchain::with_desc(
-                Surface::new(&self.gpu, window.clone())?,
+                Surface::new(self.renderer.gpu(), window.clone())?,
                 self.size,
                 &self.desc,
             )?),
@@ -244,7 +254,7 @@ impl<S: Space> Viewer<S> {
             }
             Acquired::Minimized => return Ok(false),
         };
-        let mut commands = self.gpu.commands()?;
+        let mut commands = self.renderer.gpu().commands()?;
         self.renderer.record(&mut commands, scene, self.camera, frame.overwrite())?;
         // On Wayland this holds the next redraw back until the compositor wants it, so no present blocks.
         self.winit.as_ref().inspect(|window| window.pre_present_notify());

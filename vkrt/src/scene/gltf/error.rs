@@ -1,6 +1,7 @@
 //! What can be wrong with a glTF file.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(super) type Result<T> = std::result::Result<T, GltfError>;
 
@@ -57,7 +58,7 @@ impl At {
 pub(super) struct Budget {
     what: &'static str,
     allowed: u64,
-    spent: std::cell::Cell<u64>,
+    spent: AtomicU64,
 }
 
 impl Budget {
@@ -66,8 +67,11 @@ impl Budget {
     }
 
     pub fn charge(&self, amount: u64) -> Result<()> {
-        self.spent.set(self.spent.get().saturating_add(amount));
         let Self { what, allowed, .. } = *self;
-        if self.spent.get() <= allowed { Ok(()) } else { Err(GltfError::Limit { what, allowed }) }
+        let within = |spent: u64| spent.checked_add(amount).filter(|&spent| spent <= allowed);
+        self.spent
+            .fetch_update(Relaxed, Relaxed, within)
+            .map(drop)
+            .map_err(|_| GltfError::Limit { what, allowed })
     }
 }

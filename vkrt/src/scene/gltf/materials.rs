@@ -8,6 +8,7 @@ use crate::scene::{Alpha, Material};
 use crate::{Filter, Gpu, Image2D, ImageDesc, Sampler, SamplerDesc, Texture, Wrap};
 use foldhash::HashMap;
 use image::ImageDecoder;
+use std::collections::BTreeSet;
 
 fn sampler_desc(json: schema::Sampler, at: At) -> Result<SamplerDesc> {
     let unknown = |code| at.invalid(format!("has the unknown setting {code}"));
@@ -48,8 +49,21 @@ pub struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(gpu: &'a Gpu, source: &'a Source<'a>) -> Self {
-        Self { gpu, source, images: Default::default(), samplers: Default::default() }
+    /// Decodes and uploads the images of the materials that will be converted.
+    pub fn new<'m>(
+        gpu: &'a Gpu,
+        source: &'a Source<'a>,
+        used: impl Iterator<Item = &'m schema::Material>,
+    ) -> crate::Result<Self> {
+        let mut wanted = BTreeSet::new();
+        for texture in used.filter_map(|json| json.pbr_metallic_roughness.base_color_texture.as_ref()) {
+            wanted.extend(At("textures", texture.index).find(&source.document.textures)?.source);
+        }
+        let mut materials = Self { gpu, source, images: Default::default(), samplers: Default::default() };
+        let upload = |&index| materials.image(index).map(|image| (index, image.into()));
+        let images = super::workers_for(wanted.len()).try_map(wanted.iter(), upload)?;
+        materials.images.extend(images);
+        Ok(materials)
     }
 
     /// The material for a primitive, which `can_be_lit` if it has normals.
@@ -83,9 +97,6 @@ impl<'a> Materials<'a> {
             json.sampler.map_or(Ok(Default::default()), |_| at.find(&document.samplers).copied())?;
         if !self.samplers.contains_key(&settings) {
             self.samplers.insert(settings, Sampler::new(self.gpu, &sampler_desc(settings, at)?)?);
-        }
-        if !self.images.contains_key(&image) {
-            self.images.insert(image, self.image(image)?.into());
         }
         Ok(Some(self.images[&image].with(&self.samplers[&settings])))
     }

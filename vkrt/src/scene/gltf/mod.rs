@@ -2,6 +2,7 @@
 
 mod accessor;
 mod error;
+mod files;
 mod geometry;
 mod materials;
 mod schema;
@@ -9,14 +10,17 @@ mod source;
 
 pub use error::GltfError;
 
+use super::workers::Workers;
 use super::{Material, Mesh, Node, Scene, SceneError};
 use crate::{Gpu, Result};
 use error::{At, Budget};
+use files::Files;
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use materials::Materials;
-use source::{Files, Source};
+use source::Source;
+use std::collections::BTreeSet;
+use std::iter::repeat;
 use std::path::Path;
-use std::sync::Arc;
 
 const MAX_FILE_BYTES: u64 = 1 << 31;
 const MAX_JSON_BYTES: u64 = 1 << 28;
@@ -24,7 +28,14 @@ const MAX_JSON_OBJECTS: u64 = 1 << 23;
 const MAX_DECODED_BYTES: u64 = 1 << 31;
 const MAX_NODES: u64 = 1 << 22;
 
-type Primitives = Arc<[(Mesh, Material)]>;
+const MOST_THREADS: usize = 16;
+/// Decoding this much of a buffer takes about as long as starting a few threads.
+const BYTES_A_THREAD: usize = 1 << 19;
+
+/// Enough for work of so many worthwhile shares.
+fn workers_for(shares: usize) -> Workers {
+    Workers::new(shares.clamp(1, MOST_THREADS))
+}
 
 #[derive(Debug)]
 struct Part {
@@ -32,7 +43,7 @@ struct Part {
     parent: Option<usize>,
     name: Option<Box<str>>,
     pose: Affine3A,
-    primitives: Option<Primitives>,
+    mesh: Option<usize>,
 }
 
 /// The default scene of a glTF 2.0 file: its hierarchy, names, meshes and base-colour materials.
@@ -46,10 +57,13 @@ struct Part {
 #[derive(Debug)]
 pub struct Model {
     parts: Vec<Part>,
+    /// The primitives of each of the file's meshes that a part shows.
+    meshes: Vec<Vec<(Mesh, Material)>>,
 }
 
 impl Model {
     /// Reads a file, and those that it names in its own folder and below. Textures go to the device.
+    /// A large model is decoded on several threads.
     ///
     /// # Errors
     /// [`Error::Gltf`](crate::Error::Gltf) if a file is missing, broken, past a limit or outside that folder, or the model
@@ -75,33 +89,29 @@ impl Model {
 
     fn load(gpu: &Gpu, bytes: &[u8], files: Files) -> Result<Self> {
         let source = Source::parse(bytes, files)?;
-        let (document, mut materials) = (&source.document, Materials::new(gpu, &source));
-        let (mut meshes, mut parts) = (vec![None; document.meshes.len()], Vec::new());
-        let (mut visited, budget) = (vec![false; document.nodes.len()], Budget::new("nodes", MAX_NODES));
-        let mut pending: Vec<_> = roots(document)?.into_iter().rev().map(|node| (node, None)).collect();
-        while let Some((index, parent)) = pending.pop() {
-            let at = At("nodes", index);
-            let node = at.find(&document.nodes)?;
-            if std::mem::replace(&mut visited[index], true) {
-                return Err(at.invalid("has two parents, or is its own ancestor").into());
-            }
-            budget.charge(1)?;
-            let mut primitives: Option<Primitives> = None;
-            if let Some(mesh) = node.mesh {
-                let json = At("meshes", mesh).find(&document.meshes)?;
-                budget.charge(if json.primitives.len() > 1 { json.primitives.len() as u64 } else { 0 })?;
-                primitives = Some(match &mut meshes[mesh] {
-                    Some(read) => Arc::clone(read),
-                    unread => {
-                        unread.insert(read_mesh(&source, &mut materials, json, At("meshes", mesh))?).clone()
-                    }
-                });
-            }
-            pending.extend(node.children.iter().rev().map(|&child| (child, Some(parts.len()))));
-            parts.push(Part { parent, name: node.name.clone(), pose: pose(node, at)?, primitives });
-        }
-        Ok(Self { parts })
+        let parts = read_parts(&source.document)?;
+        Ok(Self { meshes: read_meshes(gpu, &source, &parts)?, parts })
     }
+}
+
+/// The nodes of the scene, each before its children.
+fn read_parts(document: &schema::Document) -> error::Result<Vec<Part>> {
+    let (mut visited, budget) = (vec![false; document.nodes.len()], Budget::new("nodes", MAX_NODES));
+    let mut pending: Vec<_> = roots(document)?.into_iter().rev().map(|node| (node, None)).collect();
+    let mut parts = Vec::new();
+    while let Some((index, parent)) = pending.pop() {
+        let at = At("nodes", index);
+        let node = at.find(&document.nodes)?;
+        if std::mem::replace(&mut visited[index], true) {
+            return Err(at.invalid("has two parents, or is its own ancestor"));
+        }
+        let mesh = node.mesh.map(|mesh| At("meshes", mesh).find(&document.meshes)).transpose()?;
+        let children = mesh.map(|mesh| mesh.primitives.len()).filter(|&count| count > 1);
+        budget.charge(1 + children.unwrap_or(0) as u64)?;
+        pending.extend(node.children.iter().rev().map(|&child| (child, Some(parts.len()))));
+        parts.push(Part { parent, name: node.name.clone(), pose: pose(node, at)?, mesh: node.mesh });
+    }
+    Ok(parts)
 }
 
 /// The top nodes of the default scene, or else of the first, or with no scene all that have no parent.
@@ -125,22 +135,24 @@ fn pose(node: &schema::Node, at: At) -> error::Result<Affine3A> {
     if pose.is_finite() { Ok(pose) } else { Err(at.invalid("has a transform that is not finite")) }
 }
 
-fn read_mesh(
-    source: &Source<'_>,
-    materials: &mut Materials<'_>,
-    json: &schema::Mesh,
-    at: At,
-) -> Result<Primitives> {
-    let (mut primitives, plain) = (Vec::new(), schema::Material::default());
-    for primitive in &json.primitives {
-        let find = |index| At("materials", index).find(&source.document.materials);
-        let material = primitive.material.map_or(Ok(&plain), find)?;
+fn read_meshes(gpu: &Gpu, source: &Source<'_>, parts: &[Part]) -> Result<Vec<Vec<(Mesh, Material)>>> {
+    let (document, plain) = (&source.document, schema::Material::default());
+    let shown: BTreeSet<usize> = parts.iter().filter_map(|part| part.mesh).collect();
+    let primitives = shown.iter().flat_map(|&mesh| document.meshes[mesh].primitives.iter().zip(repeat(mesh)));
+    let shares = document.buffers.iter().map(|buffer| buffer.byte_length as usize / BYTES_A_THREAD).sum();
+    let read = workers_for(primitives.clone().count().min(shares)).try_map(primitives, |(json, mesh)| {
+        let find = |index| At("materials", index).find(&document.materials);
+        let material = json.material.map_or(Ok(&plain), find)?;
         let texture = material.pbr_metallic_roughness.base_color_texture.as_deref();
-        if let Some((mesh, can_be_lit)) = geometry::read(source, primitive, texture, at)? {
-            primitives.push((mesh, materials.convert(material, can_be_lit)?));
-        }
+        let geometry = geometry::read(source, json, texture, At("meshes", mesh))?;
+        error::Result::Ok(geometry.map(|geometry| (mesh, material, geometry)))
+    })?;
+    let mut materials = Materials::new(gpu, source, read.iter().flatten().map(|&(_, material, _)| material))?;
+    let mut meshes = vec![Vec::new(); document.meshes.len()];
+    for (index, material, (mesh, can_be_lit)) in read.into_iter().flatten() {
+        meshes[index].push((mesh, materials.convert(material, can_be_lit)?));
     }
-    Ok(primitives.into())
+    Ok(meshes)
 }
 
 impl Scene {
@@ -153,7 +165,7 @@ impl Scene {
                 let node = scene.add(part.parent.map_or(top, |parent| nodes[parent]))?;
                 scene.set_pose(node, part.pose)?;
                 part.name.as_ref().map_or(Ok(()), |name| scene.set_name(node, name))?;
-                let primitives = part.primitives.as_deref().unwrap_or_default();
+                let primitives = part.mesh.map_or(&[][..], |mesh| &model.meshes[mesh]);
                 for (mesh, material) in primitives {
                     let holder = if primitives.len() == 1 { node } else { scene.add(node)? };
                     scene.set_mesh(holder, mesh)?;

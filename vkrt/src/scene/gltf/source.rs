@@ -1,65 +1,12 @@
 //! The container of a model, and the bytes that its JSON points to.
 
 use super::error::{At, Budget, GltfError, Result};
+use super::files::Files;
 use super::schema::Document;
-use base64::Engine;
-use std::borrow::Cow;
-use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use parking_lot::Mutex;
+use std::sync::OnceLock;
 
 const EXTENSIONS: [&str; 3] = ["KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
-
-/// The files that a model may read.
-pub struct Files {
-    /// The folder that URIs start from and the one that they must stay in, or `None` for no files.
-    folders: Option<(PathBuf, PathBuf)>,
-    bytes: Budget,
-}
-
-fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> GltfError {
-    move |cause| GltfError::Read { path: path.into(), cause }
-}
-
-impl Files {
-    pub fn none() -> Self {
-        Self { folders: None, bytes: Budget::new("bytes of files", super::MAX_FILE_BYTES) }
-    }
-
-    pub fn within(self, base: &Path, root: &Path) -> Result<Self> {
-        // Joining turns the empty parent of a bare file name into the working directory.
-        let root = Path::new(".").join(root).canonicalize().map_err(unreadable(root))?;
-        Ok(Self { folders: Some((base.into(), root)), ..self })
-    }
-
-    pub fn charge(&self, bytes: u64) -> Result<()> {
-        self.bytes.charge(bytes)
-    }
-
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let metadata = path.metadata().map_err(unreadable(path))?;
-        if !metadata.is_file() {
-            return Err(unreadable(path)(std::io::Error::other("it is not a regular file")));
-        }
-        self.charge(metadata.len())?;
-        std::fs::read(path).map_err(unreadable(path))
-    }
-
-    pub fn fetch(&self, uri: &str, at: At) -> Result<Vec<u8>> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let (_, text) =
-                data.split_once(";base64,").ok_or_else(|| at.invalid("has data that is not base64"))?;
-            let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('='));
-            return decoded.map_err(|error| at.invalid(format!("has broken base64: {error}")));
-        }
-        let outside = || GltfError::Outside { uri: uri.into() };
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        let relative = !name.contains("://") && !Path::new(&*name).has_root();
-        let (base, root) = self.folders.as_ref().filter(|_| relative).ok_or_else(outside)?;
-        let path = base.join(&*name);
-        let real = path.canonicalize().map_err(unreadable(&path))?;
-        if real.starts_with(root) { self.read(&real) } else { Err(outside()) }
-    }
-}
 
 /// The JSON and the binary chunk of a `.glb`, given what follows its magic.
 fn chunks(glb: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -94,7 +41,8 @@ pub struct Source<'a> {
     /// Bytes of vertices, indices and texels, which a small file can multiply.
     pub decoded: Budget,
     binary: Option<&'a [u8]>,
-    buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
+    /// Each with a lock, so that only one thread fetches it.
+    buffers: Vec<(OnceLock<Vec<u8>>, Mutex<()>)>,
 }
 
 impl<'a> Source<'a> {
@@ -117,19 +65,18 @@ impl<'a> Source<'a> {
         {
             return Err(GltfError::Extension { name: name.clone() });
         }
-        let buffers = vec![OnceCell::new(); document.buffers.len()];
+        let buffers = document.buffers.iter().map(|_| Default::default()).collect();
         let decoded = Budget::new("bytes of vertices, indices and texels", super::MAX_DECODED_BYTES);
         Ok(Self { document, files, decoded, binary, buffers })
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8]> {
         let at = At("buffers", index);
-        let (buffer, cell) = (at.find(&self.document.buffers)?, &self.buffers[index]);
-        let bytes = match (cell.get(), &buffer.uri, self.binary) {
+        let (buffer, (fetched, turn)) = (at.find(&self.document.buffers)?, &self.buffers[index]);
+        let _turn = turn.lock();
+        let bytes = match (fetched.get(), &buffer.uri, self.binary) {
             (Some(bytes), ..) => bytes,
-            (None, Some(uri), _) => {
-                self.files.fetch(uri, at).map(|bytes| cell.get_or_init(|| bytes.into()))?
-            }
+            (None, Some(uri), _) => self.files.fetch(uri, at).map(|bytes| fetched.get_or_init(|| bytes))?,
             (None, None, Some(binary)) if index == 0 => binary,
             _ => return Err(at.invalid("has no data")),
         };

@@ -1,20 +1,53 @@
-//! The shaders of the built-in materials, and the lights as they read them.
+//! The shaders of the built-in materials, and the nodes and lights as they read them.
 
-use super::{Light, Scene, Space, Vertex, Vertex2D};
-use crate::{Buffer, Draw, Pass, Result, Texture};
-use glam::{Mat4, Vec3, Vec4};
+use super::pictures::BANK;
+use crate::scene::nodes::{Nodes, Resolved};
+use crate::scene::{Light, Scene, Space, Vertex, Vertex2D};
+use crate::{Buffer, Draw, Pass, ResourceArray, Result, Texture};
+use glam::{Mat4, UVec4, Vec3, Vec4};
 
 #[crate::push]
 #[derive(Clone, Copy)]
-pub(super) struct Params {
+pub(in crate::scene) struct Params {
     pub proj_view: Mat4,
     pub ambient: Vec3,
     pub light_count: u32,
     pub cutoff: f32,
 }
 
+/// A node's world pose. The bottom row of an affine matrix says nothing, so the material rides there:
+/// red, green and blue, then alpha with the texture's place in its bank for its last bits. A custom
+/// material's is (0, 0, 0, 1), which leaves a true [`Instance`](crate::scene::Instance).
 #[crate::data]
-pub(super) struct Lamp {
+pub(in crate::scene) struct Placed {
+    x_and_red: Vec4,
+    y_and_green: Vec4,
+    z_and_blue: Vec4,
+    origin_and_alpha: UVec4,
+}
+
+impl Placed {
+    #[inline(always)]
+    pub fn new(nodes: &Nodes, &Resolved { world, painter, .. }: &Resolved) -> Self {
+        let (color, texture) = (nodes.color[painter as usize], nodes.own[painter as usize].texture);
+        let alpha = f32::from_bits(coarse(color.w).to_bits() | (texture % BANK));
+        Self {
+            x_and_red: world.x_axis.extend(color.x),
+            y_and_green: world.y_axis.extend(color.y),
+            z_and_blue: world.z_axis.extend(color.z),
+            origin_and_alpha: bytemuck::cast(world.translation.extend(alpha)),
+        }
+    }
+}
+
+/// An alpha as the shaders get it.
+#[inline]
+pub(super) fn coarse(alpha: f32) -> f32 {
+    f32::from_bits(alpha.to_bits() / BANK * BANK)
+}
+
+#[crate::data]
+pub(in crate::scene) struct Lamp {
     place: Vec4,
     color: Vec4,
 }
@@ -42,14 +75,14 @@ pub(super) fn gather_lights<S: Space>(scene: &Scene<S>, lamps: &mut [Lamp]) -> (
 }
 
 /// A vertex that the built-in materials can draw.
-pub(super) trait Drawable: bytemuck::Pod {
+pub(in crate::scene) trait Drawable: bytemuck::Pod {
     fn draw(pass: &mut Pass<'_>, inputs: Inputs<'_>, draw: Draw<'_, Self>) -> Result<()>;
 }
 
 /// Declares the shaders' inputs, and the same fields as a raster for each kind of vertex.
 macro_rules! builtin {
     ($($(#[$kind:meta])? $field:ident: $type:ty,)*) => {
-        pub(super) struct Inputs<'a> { $(pub $field: $type,)* }
+        pub(in crate::scene) struct Inputs<'a> { $(pub $field: $type,)* }
 
         #[crate::raster("scene/builtin.vert", "scene/builtin.frag", vertex = Vertex)]
         struct Builtin<'a> { $($(#[$kind])? $field: $type,)* }
@@ -81,8 +114,9 @@ builtin! {
     #[spec] points: bool,
     #[spec] masked: bool,
     #[spec] blended: bool,
-    picture: &'a Texture,
+    #[spec] picture_count: u32,
+    pictures: &'a ResourceArray<Texture>,
     lamps: &'a Buffer<Lamp>,
     colors: &'a Buffer<Vec4>,
-    poses: &'a Buffer<Mat4>,
+    nodes: &'a Buffer<Placed>,
 }

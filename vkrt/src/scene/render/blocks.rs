@@ -1,9 +1,9 @@
 //! Boxes around runs of slots, so that a camera that moves need not test nodes that are far from
 //! the edges of its view. Nodes that were added together tend to lie together.
 
-use super::bits::{BLOCK, SlotSet};
-use super::bounds::{Frustum, Side};
-use super::{Bounds, Scene, Space};
+use crate::scene::bounds::{Frustum, Side};
+use crate::scene::slots::{BLOCK, SlotSet};
+use crate::scene::{Bounds, Scene, Space};
 
 /// For each block in which nothing has changed since it was last culled: its box, and where that lay.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Blocks {
         visits.clear();
         visits.insert_all(changed);
         for (block, known) in self.0.iter_mut().enumerate() {
-            let (still, before) = (!changed.touches_block(block), known.map(|(_, side)| side));
+            let still = !changed.touches_block(block);
             if !still {
                 *known = None;
             }
@@ -39,7 +39,7 @@ impl Blocks {
             if still {
                 let bounds = known.map_or_else(|| bounds_of(scene, block), |(bounds, _)| bounds);
                 let side = frustum.side_of(&bounds);
-                *known = Some((bounds, side));
+                let before = known.replace((bounds, side)).map(|(_, side)| side);
                 if side != Side::Across && before == Some(side) {
                     continue;
                 }

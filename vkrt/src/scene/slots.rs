@@ -1,8 +1,22 @@
-//! A set of node slots, which yields them in memory order.
+//! A node is a slot in flat arrays. These are the sets of slots, and the way those arrays grow.
+
+/// The slot that no node has. It stands for the root's parent, ends every list, and is in no table.
+pub(super) const NONE: u32 = 0;
+
+pub(super) const ROOT: u32 = 1;
 
 /// How many slots share a word.
 pub(super) const BLOCK: usize = 64;
 
+/// Grows by a quarter, since doubling would nearly double the memory that a node can cost.
+pub(super) fn extend<T: Clone>(array: &mut Vec<T>, len: usize, value: T) {
+    if len > array.capacity() {
+        array.reserve_exact(len + len / 4 + 16 - array.len());
+    }
+    array.resize(len, value);
+}
+
+/// It yields its slots in memory order.
 #[derive(Default)]
 pub(super) struct SlotSet {
     words: Vec<u64>,
@@ -36,6 +50,10 @@ impl SlotSet {
         self.words[word] & bit != 0
     }
 
+    pub fn len(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.words.iter().fold(0, |any, word| any | word) == 0
     }
@@ -66,8 +84,10 @@ impl SlotSet {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
     }
 
-    pub fn remove_all(&mut self, other: &Self) {
-        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
+    /// Splits it into runs of so many slots, a multiple of [`BLOCK`].
+    pub fn parts(&mut self, slots: usize) -> impl Iterator<Item = Part<'_>> {
+        let starts = (0..).step_by(slots);
+        self.words.chunks_mut(slots / BLOCK).zip(starts).map(|(words, start)| Part { words, start })
     }
 
     /// The least member that is not below `from`. Unlike an iterator, it lets the set change.
@@ -84,11 +104,32 @@ impl SlotSet {
 
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(u32)) {
-        for (at, mut word) in self.words.iter().copied().enumerate() {
-            while word != 0 {
-                visit(at as u32 * 64 + word.trailing_zeros());
-                word &= word - 1;
-            }
+        for (at, &word) in self.words.iter().enumerate() {
+            bits(word).for_each(|bit| visit(at as u32 * 64 + bit));
+        }
+    }
+}
+
+#[inline]
+fn bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
+    })
+}
+
+/// A stretch of a set, for one thread to change.
+pub(super) struct Part<'a> {
+    words: &'a mut [u64],
+    start: u32,
+}
+
+impl Part<'_> {
+    #[inline]
+    pub fn retain(self, keep: impl Fn(u32) -> bool) {
+        for (word, start) in self.words.iter_mut().zip((self.start..).step_by(64)) {
+            *word = bits(*word).fold(0, |kept, bit| kept | u64::from(keep(start + bit)) << bit);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Meshes on the device.
 
-use super::mesh::Geometry;
-use super::{Mesh, Space};
+use crate::scene::mesh::Geometry;
+use crate::scene::{Mesh, Scene, Space};
 use crate::{Buffer, Draw, Gpu, Result};
 use glam::Vec4;
 use std::collections::hash_map::Entry;
@@ -62,16 +62,20 @@ impl<S: Space> Uploaded<S> {
 }
 
 /// The meshes that one renderer has drawn, by address.
-pub(super) struct Uploads<S: Space>(foldhash::HashMap<usize, Uploaded<S>>);
+pub(super) struct Uploads<S: Space> {
+    meshes: foldhash::HashMap<usize, Uploaded<S>>,
+    /// The id of the scene at the last sweep, and how many meshes it had lost.
+    swept_at: (u32, u64),
+}
 
 impl<S: Space> Uploads<S> {
     pub fn new() -> Self {
-        Self(Default::default())
+        Self { meshes: Default::default(), swept_at: (0, 0) }
     }
 
     #[inline]
     pub fn get(&mut self, gpu: &Gpu, mesh: &Mesh<S>) -> Result<&mut Uploaded<S>> {
-        let vacant = match self.0.entry(mesh.0.address()) {
+        let vacant = match self.meshes.entry(mesh.0.address()) {
             Entry::Occupied(entry) => return Ok(entry.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
@@ -85,8 +89,10 @@ impl<S: Space> Uploads<S> {
         }))
     }
 
-    /// Frees the meshes that nothing holds any more.
-    pub fn sweep(&mut self) {
-        self.0.retain(|_, uploaded| uploaded.source.strong_count() > 0);
+    /// Frees the meshes that nothing holds any more, if the scene is another or has lost some.
+    pub fn sweep(&mut self, scene: &Scene<S>) {
+        if std::mem::replace(&mut self.swept_at, (scene.id, scene.meshes.removals)) != self.swept_at {
+            self.meshes.retain(|_, uploaded| uploaded.source.strong_count() > 0);
+        }
     }
 }

@@ -1,52 +1,58 @@
 //! Which nodes are drawn together, and where each one's instance lies in a buffer.
 //!
-//! The arrangement lasts from frame to frame, so a frame costs what changed. Nodes with the same mesh
-//! and style form a batch, which owns a stretch of the buffer and keeps those in view at its front.
+//! The arrangement lasts from frame to frame, so a frame costs what changed. Nodes with the same mesh,
+//! style and bank of textures form a batch, which owns a stretch of the buffer and keeps those in view at its front.
 //! All blended nodes form one batch, whose front is sorted.
 
-use super::bits::SlotSet;
-use super::nodes::extend;
+use super::pictures::{BANK, Selection};
+use crate::scene::slots::{NONE, SlotSet, extend};
 use std::ops::Range;
 
-/// What nodes must share to be one draw. Its order keeps changes of pipeline few.
+/// How a node is drawn, as indices into the scene's tables. Its order keeps changes of pipeline few.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Key(u64);
+pub(super) struct Key {
+    /// The style's index, above a bit for blending and one for mirroring.
+    pipeline: u32,
+    texture: u32,
+    pub mesh: u32,
+}
 
 impl Key {
     /// The key of a node that has no mesh.
-    pub const NOTHING: Self = Self(0);
+    pub const NOTHING: Self = Self { pipeline: 0, texture: 0, mesh: 0 };
 
     #[inline]
-    pub fn new(style: u32, blended: bool, mesh: u32) -> Self {
-        Self(u64::from(style) << 34 | u64::from(blended) << 33 | u64::from(mesh))
-    }
-
-    #[inline]
-    pub fn with_mirrored(self, mirrored: bool) -> Self {
-        Self(self.0 | u64::from(mirrored) << 32)
+    pub fn new(style: u32, blended: bool, mirrored: bool, texture: u32, mesh: u32) -> Self {
+        Self { pipeline: style << 2 | u32::from(blended) << 1 | u32::from(mirrored), texture, mesh }
     }
 
     pub fn style(self) -> u32 {
-        (self.0 >> 34) as u32
+        self.pipeline >> 2
     }
 
     #[inline]
     pub fn blended(self) -> bool {
-        self.0 >> 33 & 1 != 0
+        self.pipeline & 2 != 0
     }
 
     pub fn mirrored(self) -> bool {
-        self.0 >> 32 & 1 != 0
+        self.pipeline & 1 != 0
     }
 
-    pub fn mesh(self) -> u32 {
-        self.0 as u32
+    /// What nodes must share to be one draw.
+    fn of_draw(self) -> Self {
+        Self { texture: self.texture / BANK * BANK, ..self }
+    }
+
+    fn place_in_bank(self) -> usize {
+        (self.texture % BANK) as usize
     }
 }
 
 /// Nodes whose instances are consecutive and make one draw.
 pub(super) struct Run<'a> {
     pub key: Key,
+    pub textures: Selection,
     pub slots: &'a [u32],
     pub instances: Range<u32>,
 }
@@ -64,14 +70,29 @@ struct Batch {
     members: Vec<u32>,
     /// How many members are drawn. They come first.
     shown: u32,
+    /// How many of those have each texture of its bank, and a bit for each that some have.
+    shown_with: [u32; BANK as usize],
+    textures: u16,
     start: u32,
     room: u32,
 }
 
+impl Batch {
+    #[inline]
+    fn run(&self, key: Key, Range { start, end }: Range<u32>, textures: u16) -> Run<'_> {
+        Run {
+            key,
+            textures: Selection { bank: key.texture / BANK, members: textures },
+            slots: &self.members[start as usize..end as usize],
+            instances: self.start + start..self.start + end,
+        }
+    }
+}
+
+/// The index of the batch of all blended nodes.
 const BLENDED: u32 = 0;
 
 /// The batches, and each node's place in them.
-#[derive(Default)]
 pub(super) struct Batches {
     places: Vec<Place>,
     batches: Vec<Batch>,
@@ -79,8 +100,10 @@ pub(super) struct Batches {
     spare: Vec<u32>,
     /// The opaque batches, by key.
     order: Vec<u32>,
-    /// The draws of the blended batch, as ranges of its members.
-    blended_runs: Vec<Range<u32>>,
+    /// All batches, by where their stretches start.
+    by_start: Vec<u32>,
+    /// The draws of the blended batch: ranges of its members, with a bit for each of their textures.
+    blended_runs: Vec<(Range<u32>, u16)>,
     /// Instances that the batches' stretches span.
     len: u32,
     /// Nodes that were given another instance in this update.
@@ -89,11 +112,24 @@ pub(super) struct Batches {
     reshaped: bool,
 }
 
-impl Batches {
-    pub fn new() -> Self {
-        Self { batches: vec![Batch::default()], ..Self::default() }
+impl Default for Batches {
+    fn default() -> Self {
+        Self {
+            places: Vec::new(),
+            batches: vec![Batch::default()],
+            opaque: Default::default(),
+            spare: Vec::new(),
+            order: Vec::new(),
+            by_start: Vec::new(),
+            blended_runs: Vec::new(),
+            len: 0,
+            moved: SlotSet::default(),
+            reshaped: false,
+        }
     }
+}
 
+impl Batches {
     /// How many instances a buffer must hold.
     pub fn len(&self) -> usize {
         self.len as usize
@@ -116,8 +152,24 @@ impl Batches {
     pub fn instance(&self, slot: u32) -> Option<usize> {
         let place = &self.places[slot as usize];
         let batch = &self.batches[place.batch as usize];
-        (place.key != Key::NOTHING && place.index < batch.shown)
-            .then_some((batch.start + place.index) as usize)
+        (place.key.mesh != NONE && place.index < batch.shown).then_some((batch.start + place.index) as usize)
+    }
+
+    /// Whether [`Self::place`] would change nothing.
+    #[inline]
+    pub fn has(&self, slot: u32, key: Key, shown: bool) -> bool {
+        self.key(slot) == key && self.instance(slot).is_some() == shown
+    }
+
+    /// The drawn nodes among these instances, as runs with the instance of the first of each.
+    pub fn drawn_in(&self, instances: Range<u32>) -> impl Iterator<Item = (u32, &[u32])> {
+        let batch = |&index: &u32| &self.batches[index as usize];
+        let first = self.by_start.partition_point(|at| batch(at).start + batch(at).room <= instances.start);
+        let overlapping = self.by_start[first..].iter().map(batch);
+        overlapping.take_while(move |batch| batch.start < instances.end).map(move |batch| {
+            let [from, to] = [instances.start, instances.end].map(|at| at.saturating_sub(batch.start));
+            (batch.start + from, &batch.members[from.min(batch.shown) as usize..to.min(batch.shown) as usize])
+        })
     }
 
     fn put(&mut self, batch: u32, index: u32, slot: u32) {
@@ -135,9 +187,14 @@ impl Batches {
 
     fn show(&mut self, slot: u32, shown: bool) {
         if self.instance(slot).is_some() != shown {
-            let count = &mut self.batches[self.places[slot as usize].batch as usize].shown;
-            *count = if shown { *count + 1 } else { *count - 1 };
-            let edge = *count - u32::from(shown);
+            let place = self.places[slot as usize];
+            let (batch, texture) = (&mut self.batches[place.batch as usize], place.key.place_in_bank());
+            for count in [&mut batch.shown, &mut batch.shown_with[texture]] {
+                *count = if shown { *count + 1 } else { *count - 1 };
+            }
+            batch.textures &= !(1 << texture);
+            batch.textures |= u16::from(batch.shown_with[texture] > 0) << texture;
+            let edge = batch.shown - u32::from(shown);
             self.swap(slot, edge);
         }
     }
@@ -157,11 +214,12 @@ impl Batches {
                 self.batches.push(Batch::default());
                 self.batches.len() as u32 - 1
             });
-            self.batches[batch as usize].key = key;
+            self.batches[batch as usize].key = key.of_draw();
             self.order.push(batch);
             batch
         };
-        let batch = if key.blended() { BLENDED } else { *self.opaque.entry(key).or_insert_with(open) };
+        let batch =
+            if key.blended() { BLENDED } else { *self.opaque.entry(key.of_draw()).or_insert_with(open) };
         let Batch { members, room, .. } = &mut self.batches[batch as usize];
         self.places[slot as usize] = Place { key, batch, index: members.len() as u32 };
         self.reshaped |= members.len() as u32 >= *room;
@@ -212,6 +270,9 @@ impl Batches {
                 batch.members.iter().for_each(|&slot| self.moved.insert(slot));
             }
         }
+        self.by_start.clone_from(&self.order);
+        self.by_start.extend(Some(BLENDED).filter(|&index| self.batches[index as usize].room > 0));
+        self.by_start.sort_unstable_by_key(|&index| self.batches[index as usize].start);
     }
 
     /// The blended nodes that are drawn.
@@ -228,26 +289,26 @@ impl Batches {
             if self.places[slot as usize].index != index {
                 self.put(BLENDED, index, slot);
             }
-            let key = self.places[slot as usize].key;
+            let key = self.key(slot);
+            let texture = 1 << key.place_in_bank();
             match self.blended_runs.last_mut() {
-                Some(run) if key == last => run.end += 1,
-                _ => self.blended_runs.push(index..index + 1),
+                Some((run, textures)) if key.of_draw() == last => {
+                    (run.end, *textures) = (index + 1, *textures | texture)
+                }
+                _ => self.blended_runs.push((index..index + 1, texture)),
             }
-            last = key;
+            last = key.of_draw();
         }
     }
 
     /// The draws, in order.
     pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
-        let opaque = self.order.iter().map(|&index| (index, 0..self.batches[index as usize].shown));
-        let blended = self.blended_runs.iter().map(|members| (BLENDED, members.clone()));
-        opaque.chain(blended).filter(|(_, members)| !members.is_empty()).map(
-            |(index, Range { start, end })| {
-                let batch = &self.batches[index as usize];
-                let slots = &batch.members[start as usize..end as usize];
-                let key = if index == BLENDED { self.key(slots[0]) } else { batch.key };
-                Run { key, slots, instances: batch.start + start..batch.start + end }
-            },
-        )
+        let opaque = self.order.iter().map(|&index| &self.batches[index as usize]);
+        let opaque = opaque.filter(|batch| batch.shown > 0);
+        let blended = self.blended_runs.iter().map(|(members, textures)| {
+            let batch = &self.batches[BLENDED as usize];
+            batch.run(self.key(batch.members[members.start as usize]), members.clone(), *textures)
+        });
+        opaque.map(|batch| batch.run(batch.key, 0..batch.shown, batch.textures)).chain(blended)
     }
 }

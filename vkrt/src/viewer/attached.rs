@@ -10,7 +10,7 @@ use winit::window::Window;
 impl<S: Space> Viewer<S> {
     /// Shows its frames in a winit window, and asks that for a redraw whenever one is due.
     pub fn attach(&mut self, window: Arc<Window>) {
-        self.set_window(window.clone());
+        self.attach_native(window.clone());
         self.resize(window.inner_size());
         self.winit = Some(window.clone());
         self.set_waker(move || window.request_redraw());
@@ -41,7 +41,7 @@ impl<S: Space> Viewer<S> {
             _ => {
                 if let Some(steer) = self.steer {
                     let scale_factor = self.winit.as_ref().map_or(1.0, |window| window.scale_factor());
-                    steer(&mut self.orbit, scene, self.camera, event, scale_factor)?;
+                    steer(&mut self.mouse, scene, self.camera, event, scale_factor)?;
                 }
             }
         }
