@@ -218,6 +218,41 @@ fn a_cached_path_outlives_the_sweeping_of_others() {
     });
 }
 
+#[test]
+fn thousands_of_new_paths_draw_as_they_do_once_cached() {
+    let many = |list: &mut DrawList| {
+        let (mut rng, marker) = (fastrand::Rng::with_seed(3), pentagram(0.0, 0.0, 3.0));
+        list.fill(&pentagram(30.0, 30.0, 20.0), ORANGE);
+        list.clear(NIGHT);
+        list.push_clip(&Circle::new((64.0, 48.0), 60.0));
+        for index in 0..2400 {
+            let (x, y) = (rng.f64() * 140.0 - 6.0, rng.f64() * 108.0 - 6.0);
+            let color = Color::from_rgba8(rng.u8(..), rng.u8(..), rng.u8(..), rng.u8(200..));
+            list.set_scissor(area(index / 100, 0, 128, 96));
+            list.push_transform(Affine::translate((x, y)));
+            match index % 4 {
+                0 => list.fill(&pentagram(0.0, 0.0, 2.0 + 3.0 * rng.f64()), color),
+                1 => list.stroke(&pentagram(0.0, 0.0, 2.0 + 3.0 * rng.f64()), &Stroke::new(1.0), color),
+                2 => list.fill(&polyline([(0.0, 0.0), (1.0 + rng.f64(), 0.0)]), color),
+                _ => list.fill(&marker, color),
+            }
+            list.pop_transform();
+        }
+    };
+    on_both_backends(|rig| {
+        let mut canvas = rig.canvas(SIZE, 4)?;
+        let mut dropped = canvas.list();
+        many(&mut dropped);
+        drop(dropped);
+        frame(&mut canvas, many)?;
+        let new = canvas.image().to_vec()?;
+        assert!(new.iter().collect::<std::collections::BTreeSet<_>>().len() > 5000);
+        frame(&mut canvas, many)?;
+        assert!(canvas.image().to_vec()? == new);
+        Ok(())
+    });
+}
+
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
 struct Counting;

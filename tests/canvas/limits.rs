@@ -107,6 +107,14 @@ fn other_mistakes_are_named() {
             refusal(canvas, |list| list.fill(&Circle::new((0.0, 0.0), 1e200), GLASS)),
             CanvasError::TooFar { .. }
         ));
+        let both = |list: &mut DrawList| {
+            list.fill(
+                &pentagram(0.0, 0.0, 9.0).into_iter().cycle().take(6 * 300).collect::<BezPath>(),
+                GLASS,
+            );
+            list.pop_clip();
+        };
+        assert_eq!(refusal(canvas, both), CanvasError::Winding { limit: 255 }, "the earlier of two");
         let message = frame(canvas, |list| list.pop_clip()).unwrap_err().to_string();
         assert_eq!(message, "operation 0 of the draw list (`pop_clip`) has no push to undo");
         Ok(())

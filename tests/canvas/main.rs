@@ -29,7 +29,7 @@ struct Rig<'a>(&'a Gpu, Backend);
 impl Rig<'_> {
     fn canvas(&self, size: [u32; 2], samples: u32) -> Result<Canvas> {
         let mut canvas = Canvas::new(self, size, samples)?;
-        canvas.set_backend(self.1)?;
+        canvas.set_backend(self.1);
         Ok(canvas)
     }
 }

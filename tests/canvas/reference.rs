@@ -224,6 +224,7 @@ fn sk_shader(paint: Paint) -> sk::Shader<'static> {
     let gradient = match paint {
         Paint::Solid(color) => return sk::Shader::SolidColor(sk_color(color)),
         Paint::Gradient(gradient) => gradient,
+        _ => unreachable!("the tests use no other paint"),
     };
     let stops = gradient.stops.iter();
     let stops =

@@ -165,7 +165,7 @@ mod canvas {
     /// Two translucent frames, so that one which is lost or drawn twice shows. The second has new glyphs.
     fn draw(gpu: &Gpu, trial: &Trial, backend: Backend) -> Result<Vec<[u8; 4]>> {
         let mut canvas = trial.step(|| Canvas::new(gpu, [24, 16], 4))?;
-        trial.step(|| canvas.set_backend(backend))?;
+        canvas.set_backend(backend);
         let (font, bow) = (Font::open(font_path())?, BezPath::from_svg("M0 0 L24 16 L24 0 L0 16Z").unwrap());
         for (word, color) in
             [("ab", Color::from_rgba8(255, 0, 0, 128)), ("bc", Color::from_rgba8(0, 255, 0, 128))]

@@ -22,7 +22,7 @@ impl<'a> Drawer<'a> {
     pub fn new(gpu: &Gpu, scene: &'a Scene, assets: &Assets, backend: Option<Backend>, fixed: bool) -> Self {
         let mut canvas = Canvas::new(gpu, scene.size, 4).unwrap();
         if let Some(backend) = backend {
-            canvas.set_backend(backend).unwrap();
+            canvas.set_backend(backend);
         }
         Self {
             scene,

@@ -1,13 +1,13 @@
-// What the two kernels of the compute backend share. src/canvas/tiles.rs writes the items.
+// What the two kernels of the compute backend share. src/canvas/render/tiles.rs writes the items.
 
 const uint TILE = 16;
 
-// For each quad: the first and last corner of its pixels, the first point of its mesh, and its
-// number of chunks above its flags.
+// For each quad: the first and last corner of its pixels, the first point of its mesh or the
+// number of its image, and its number of chunks above its mode.
 layout(binding = 1) readonly buffer Items { uvec4 items[]; };
 
 layout(push_constant) uniform Area {
-    // The damage: its top-left pixel, and the one past its bottom-right.
+    // What the frame changes: its top-left pixel, and the one past its bottom-right.
     uvec2 start;
     uvec2 end;
     uint item_count;

@@ -1,4 +1,4 @@
-// A solid colour or a gradient, premultiplied. src/canvas/paint.rs lays the gradients out.
+// A solid colour or a gradient, premultiplied. src/canvas/frame/ink.rs lays the gradients out.
 
 #include "transfer.glsl"
 

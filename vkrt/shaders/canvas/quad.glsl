@@ -1,4 +1,4 @@
-// See src/canvas/quad.rs.
+// See src/canvas/frame/quad.rs.
 struct Quad {
     vec4 axes;
     vec2 center;

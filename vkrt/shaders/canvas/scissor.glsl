@@ -1,6 +1,6 @@
 #include "view.glsl"
 
-// See `has_leaky_scissor` in src/canvas/programs.rs.
+// See `has_leaky_scissor` in src/canvas/render/programs.rs.
 layout(constant_id = 5) const bool leaky_scissor = false;
 
 void enforce_scissor() {

@@ -17,10 +17,9 @@ layout(binding = 5) uniform sampler2D atlas;
 layout(binding = 6) uniform sampler2D sources[SOURCES];
 layout(binding = 7, rgba8) uniform image2D target;
 
-// An item's flags, which mirror `flags_of` in src/canvas/tiles.rs. The rest of an image's follow them.
-const uint METHOD = 7, SHAPES = 0, CLEAR = 1, IMAGES = 2, UNION = 3, STENCIL = 4, CLIP = 5;
-const uint GRADIENT = 8, EVEN_ODD = 16, FLAG_BITS = 5;
-const uint NEAREST = 1, STRAIGHT_ALPHA = 2, TRANSFER_SHIFT = 2, SOURCE_SHIFT = 4;
+// An item's mode, which mirrors src/canvas/frame/op.rs.
+const uint METHOD = 7, CLEAR = 1, IMAGES = 2, MESH = 4, STENCIL = 6, CLIP = 7;
+const uint GRADIENT = 8, EVEN_ODD = 16, NEAREST = 32, STRAIGHT_ALPHA = 64, TRANSFER_SHIFT = 8, MODE_BITS = 10;
 
 // Vulkan's standard pattern puts each sample on a row of its own, this far into its pixel.
 const float SAMPLE_X[4] = {0.375, 0.875, 0.125, 0.625};
@@ -117,7 +116,7 @@ ivec4 take_stencil() {
 
 // Which samples lie in a mesh. Every invocation of the tile must call it.
 bvec4 samples_in(uint index, uvec4 item) {
-    uint count = (item.w >> FLAG_BITS) * 8 - 2;
+    uint count = (item.w >> MODE_BITS) * 8 - 2;
     bool reached = false;
     for (uint base = 0; base < count; base += LANES) {
         if (base + gl_LocalInvocationIndex < count) {
@@ -129,7 +128,7 @@ bvec4 samples_in(uint index, uvec4 item) {
         if (gl_LocalInvocationIndex == 0) {
             triangle_counts[turn] = 0;
         }
-        count_triangles(gathered, (item.w & METHOD) != UNION);
+        count_triangles(gathered, (item.w & METHOD) >= STENCIL);
         reached = reached || gathered != 0;
         barrier();
     }
@@ -143,13 +142,12 @@ vec4 rounded(vec4 levels) {
     return result;
 }
 
-vec4 image_color(Quad quad, uint style, vec2 unit, vec2 half_size) {
-    bool nearest = (style & NEAREST) != 0, straight = (style & STRAIGHT_ALPHA) != 0;
+vec4 image_color(Quad quad, uint source, uint mode, vec2 unit, vec2 half_size) {
+    bool nearest = (mode & NEAREST) != 0, straight = (mode & STRAIGHT_ALPHA) != 0;
     vec2 uv = quad.params.xy + quad.params.zw * (nearest ? unit + nearest_bias(half_size) : unit);
     uv = clamp(uv, quad.color.xy, quad.color.zw);
-    uint source = style >> SOURCE_SHIFT;
     vec4 texel = nearest ? nearest_texel(sources[source], uv, straight) : bilinear(sources[source], uv, straight);
-    return converted(texel, style >> TRANSFER_SHIFT & 3) * uintBitsToFloat(quad.paint);
+    return converted(texel, mode >> TRANSFER_SHIFT & 3) * uintBitsToFloat(quad.paint);
 }
 
 // Premultiplied, and scaled by the coverage of a shape, glyph or image.
@@ -163,7 +161,7 @@ vec4 color_of(Quad quad, uvec4 item) {
         mat2 to_unit = inverse(mat2(quad.axes.xy, quad.axes.zw));
         vec2 point = to_unit * (offset + area.nudge) * half_size;
         if ((item.w & METHOD) == IMAGES) {
-            return image_color(quad, item.z, to_unit * offset, half_size) * rect_coverage(point, half_size);
+            return image_color(quad, item.z, item.w, to_unit * offset, half_size) * rect_coverage(point, half_size);
         }
         coverage = shape_coverage(kind, point, vec3(half_size, quad.params.w * half_size.x), quad.params.xyz * half_size.xyx);
     }
@@ -173,7 +171,7 @@ vec4 color_of(Quad quad, uvec4 item) {
 void draw(uint index) {
     uvec4 item = items[index];
     uint method = item.w & METHOD;
-    bvec4 inside = method >= UNION ? samples_in(index, item) : bvec4(true);
+    bvec4 inside = method >= MESH ? samples_in(index, item) : bvec4(true);
     uvec4 pixels = pixels_of(item);
     uvec2 at = corner + local;
     if (!any(inside) && method != CLIP || any(lessThan(at, pixels.xy)) || any(greaterThanEqual(at, pixels.zw))) {

@@ -1,4 +1,4 @@
-// Converts between sRGB-encoded values and linear light. The constants mirror `Transfer` in paint.rs.
+// Converts between sRGB-encoded values and linear light. The constants mirror src/canvas/frame/transfer.rs.
 
 layout(constant_id = 1) const uint transfer = 0;
 const uint KEEP = 0, DECODE = 1;

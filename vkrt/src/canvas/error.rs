@@ -44,6 +44,19 @@ pub enum CanvasError {
     Unbalanced,
 }
 
+/// One call to a draw list.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Call {
+    pub number: usize,
+    pub name: &'static str,
+}
+
+impl Call {
+    pub fn refused(self, cause: CanvasError) -> crate::Error {
+        crate::Error::Canvas { operation: self.number, name: self.name, cause }
+    }
+}
+
 /// The outcome of one operation.
 pub(super) type Drawn<T = ()> = Result<T, CanvasError>;
 

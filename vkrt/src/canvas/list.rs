@@ -21,7 +21,6 @@ pub struct DrawList<'a> {
     recorder: &'a mut Recorder,
     renderer: &'a mut dyn Render,
     rule: Fill,
-    operations: usize,
     error: Option<Error>,
 }
 
@@ -59,17 +58,18 @@ impl Drawing {
 impl<'a> DrawList<'a> {
     pub(super) fn new(recorder: &'a mut Recorder, renderer: &'a mut dyn Render) -> Self {
         recorder.start_frame();
-        Self { recorder, renderer, rule: Fill::NonZero, operations: 0, error: None }
+        Self { recorder, renderer, rule: Fill::NonZero, error: None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, name: &'static str, operation: impl FnOnce(&mut Recorder) -> Drawn) {
+        self.recorder.call.name = name;
         if self.error.is_none()
             && let Err(cause) = operation(self.recorder)
         {
-            self.error = Some(Error::Canvas { operation: self.operations, name, cause });
+            self.error = Some(self.recorder.call.refused(cause));
         }
-        self.operations += 1;
+        self.recorder.call.number += 1;
     }
 
     /// Sets every pixel inside the scissor and the clips to `color`, without blending.
@@ -80,7 +80,7 @@ impl<'a> DrawList<'a> {
     /// Limits what follows to a rectangle of pixels, which no transform moves. `None` lifts the limit.
     pub fn set_scissor(&mut self, scissor: impl Into<Option<crate::Rect>>) {
         self.record("set_scissor", |Recorder { frame, .. }| {
-            frame.set_scissor(scissor.into().map_or(frame.whole, Into::into));
+            frame.state.set_scissor(scissor.into().map_or(frame.whole, Into::into));
             Ok(())
         });
     }
@@ -88,19 +88,19 @@ impl<'a> DrawList<'a> {
     /// Chooses the inside of the paths that are filled or clipped to from here on. It starts as non-zero.
     pub fn set_fill_rule(&mut self, rule: Fill) {
         self.rule = rule;
-        self.operations += 1;
+        self.recorder.call.number += 1;
     }
 
     /// Applies `transform` to what follows, inside the transforms already pushed.
     #[inline]
     pub fn push_transform(&mut self, transform: Affine) {
-        self.record("push_transform", |recorder| recorder.frame.push_transform(transform));
+        self.record("push_transform", |recorder| recorder.frame.state.push_transform(transform));
     }
 
     /// Undoes the last [`push_transform`](Self::push_transform).
     #[inline]
     pub fn pop_transform(&mut self) {
-        self.record("pop_transform", |recorder| recorder.frame.pop_transform());
+        self.record("pop_transform", |recorder| recorder.frame.state.pop_transform());
     }
 
     /// Limits what follows to the inside of `shape`, within the clips already pushed.
@@ -142,7 +142,9 @@ impl<'a> DrawList<'a> {
     /// Blends rectangles in turn, each with its own colour.
     #[inline]
     pub fn rects(&mut self, rects: impl IntoIterator<Item = (Rect, Color)>) {
-        self.record("rects", |recorder| recorder.rects(rects.into_iter()));
+        self.record("rects", |recorder| {
+            rects.into_iter().try_for_each(|(rect, color)| recorder.fill(&rect, Fill::NonZero, color.into()))
+        });
     }
 
     /// Fills triangles as one shape: shared sides leave no seam, and overlaps are painted once.
@@ -159,7 +161,7 @@ impl<'a> DrawList<'a> {
     /// This canvas's own image shows as it was before this frame.
     #[inline]
     pub fn image(&mut self, source: &impl ImageSource, placement: Affine, style: &ImageStyle) {
-        self.record("image", |recorder| recorder.frame.image(source, placement, style));
+        self.record("image", |recorder| recorder.image(source, placement, style));
     }
 
     /// Draws text with the top-left corner of its first line at `origin`.
@@ -167,21 +169,29 @@ impl<'a> DrawList<'a> {
         self.record("text", |recorder| recorder.text(text, origin.into(), paint.into()));
     }
 
-    /// Sends the frame to the device, without waiting for it. On an error the image stays as it was.
+    /// Sends the frame to the device, without waiting for it.
+    ///
+    /// # Errors
+    /// [`Error::Canvas`] for the first operation that cannot be drawn, or if memory runs out. The image then
+    /// stays as it was.
     pub fn submit(self) -> Result<Drawing> {
-        if let Some(error) = self.error {
-            return Err(error);
-        }
-        let damage = self.recorder.frame.damage;
-        if damage.is_empty() {
+        // Nothing was recorded after an error, so one that is found only now came before it.
+        self.recorder.collect_meshes()?;
+        self.error.map_or(Ok(()), Err)?;
+        self.recorder.frame.end_clips();
+        let changed = self.recorder.frame.totals.changed;
+        if changed.is_empty() {
             return Ok(Drawing { changed: None, submission: None });
         }
-        Ok(Drawing { changed: Some(damage.into()), submission: Some(self.renderer.render(self.recorder)?) })
+        Ok(Drawing { changed: Some(changed.into()), submission: Some(self.renderer.render(self.recorder)?) })
     }
 }
 
 impl std::fmt::Debug for DrawList<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("DrawList").field("operations", &self.operations).finish_non_exhaustive()
+        formatter
+            .debug_struct("DrawList")
+            .field("operations", &self.recorder.call.number)
+            .finish_non_exhaustive()
     }
 }

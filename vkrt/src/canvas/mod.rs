@@ -13,31 +13,27 @@
 //! ```
 #![forbid(unsafe_code)]
 
-mod batch;
-mod bounds;
+// A `list` has `record` fill a `frame`, with meshes from `geometry`, and then has `render` draw it.
 mod error;
-mod form;
+mod font;
 mod frame;
 mod geometry;
-mod glyphs;
 mod image;
 mod list;
 mod paint;
 mod path;
-mod programs;
-mod quad;
 mod record;
 mod render;
 mod target;
 mod text;
-mod tiles;
-mod upload;
 
 pub use error::CanvasError;
+pub use font::{Font, TextStyle};
 pub use image::{ImageSource, ImageStyle};
 pub use list::{DrawList, Drawing};
 pub use paint::Paint;
 pub use path::{FixedPath, Outline};
-pub use target::{Backend, Canvas};
-pub use text::{Font, Text, TextStyle};
+pub use render::Backend;
+pub use target::Canvas;
+pub use text::Text;
 pub use {kurbo, parley, peniko};

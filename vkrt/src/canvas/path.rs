@@ -1,4 +1,4 @@
-//! Paths that are known not to change.
+//! What can be filled and stroked.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -29,22 +29,30 @@ impl From<BezPath> for FixedPath {
 }
 
 /// What can be filled, stroked or clipped to: any kurbo [`Shape`], or a [`FixedPath`].
-pub trait Outline {
-    /// The shape, and a number that stands for it if it has one.
-    #[doc(hidden)]
-    fn shape_and_id(&self) -> (&impl Shape, Option<u64>);
-}
+pub trait Outline: sealed::Outline {}
 
-impl<S: Shape> Outline for S {
-    #[inline]
-    fn shape_and_id(&self) -> (&impl Shape, Option<u64>) {
-        (self, None)
+impl<S: Shape> Outline for S {}
+impl Outline for FixedPath {}
+
+mod sealed {
+    use super::{FixedPath, Shape};
+
+    pub trait Outline {
+        /// The shape, and a number that stands for it if it has one.
+        fn shape_and_id(&self) -> (&impl Shape, Option<u64>);
     }
-}
 
-impl Outline for FixedPath {
-    #[inline]
-    fn shape_and_id(&self) -> (&impl Shape, Option<u64>) {
-        (&self.path, Some(self.id))
+    impl<S: Shape> Outline for S {
+        #[inline]
+        fn shape_and_id(&self) -> (&impl Shape, Option<u64>) {
+            (self, None)
+        }
+    }
+
+    impl Outline for FixedPath {
+        #[inline]
+        fn shape_and_id(&self) -> (&impl Shape, Option<u64>) {
+            (&self.path, Some(self.id))
+        }
     }
 }

@@ -1,22 +1,12 @@
 //! The canvas itself.
 
-use super::frame::Frame;
-use super::image::{Sources, is_linear};
+use super::frame::{Frame, Sources, is_linear};
+use super::image::sealed::ImageSource;
 use super::list::DrawList;
 use super::record::Recorder;
-use super::render::{self, Renderer};
+use super::render::{self, Backend, Renderer};
 use crate::format::{ColorFormat, Rgba8};
 use crate::{Commands, Error, Gpu, Image2D, Result};
-
-/// Which part of the device draws. Both follow the same rules, and differ only by rounding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Backend {
-    /// The rasteriser, which every device has. It is the default on all but the devices below.
-    Raster,
-    /// A kernel: the default on NVIDIA's H100 and H200, whose rasteriser is small for their size. It leaves
-    /// to `Raster` all formats but `Rgba8`, frames with over seven other images, and very long, wide paths.
-    Compute,
-}
 
 /// An image to draw on in 2D, which keeps its contents from frame to frame.
 ///
@@ -51,7 +41,7 @@ impl Canvas {
             *texel =
                 peniko::color::PremulColor::from(premultiplied).un_premultiply().to_rgba8().to_u8_array();
         }
-        Image2D::<Rgba8>::from_texels(self.image().gpu(), self.image().size(), &texels)?.save(path)
+        Image2D::<Rgba8>::from_texels(self.gpu(), self.image().size(), &texels)?.save(path)
     }
 }
 
@@ -73,12 +63,24 @@ impl<P: ColorFormat> Canvas<P> {
         &self.renderer.image
     }
 
-    /// Overrides the backend that was chosen for the device.
-    ///
-    /// # Errors
-    /// If memory runs out. A device that cannot run the kernel says why at the next frame.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
-        self.renderer.set_backend(backend)
+    /// The device that it lives on.
+    pub fn gpu(&self) -> &Gpu {
+        self.image().gpu()
+    }
+
+    /// The number of samples a pixel: 1 or 4.
+    pub fn samples(&self) -> u32 {
+        self.renderer.samples
+    }
+
+    /// The backend that draws all the frames that it can.
+    pub fn backend(&self) -> Backend {
+        self.renderer.backend
+    }
+
+    /// Overrides the backend that was chosen for the device. One that cannot run says why at the next frame.
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.renderer.backend = backend;
     }
 
     /// Starts a frame.
@@ -92,6 +94,15 @@ impl<P: ColorFormat> Canvas<P> {
     /// If `target` is the canvas's own image, or its format cannot be blended.
     pub fn overlay<Q: ColorFormat>(&self, commands: &mut Commands, target: &Image2D<Q>) -> Result<()> {
         render::overlay(commands, self.image(), target)
+    }
+}
+
+impl<P: ColorFormat> ImageSource for Canvas<P> {
+    type Format = P;
+    const IS_PREMULTIPLIED: bool = true;
+
+    fn pixels(&self) -> &Image2D<P> {
+        self.image()
     }
 }
 

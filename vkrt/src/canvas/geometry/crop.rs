@@ -1,8 +1,14 @@
-//! Cuts polygons down to a window, for shapes too large for the device's 32-bit coordinates.
+//! Cuts shapes down to a window, for shapes too large for the device's 32-bit coordinates.
 
-use kurbo::{Point, Rect};
+use kurbo::{Affine, Point, Rect};
 
+use super::bounds::Bounds;
 use super::flatten::edges;
+
+/// A part of `rect` that looks the same within `window`, and is not much larger than it.
+pub(crate) fn crop_rect(rect: Rect, transform: &Affine, window: Bounds) -> Rect {
+    rect.abs().intersect(transform.inverse().transform_rect_bbox(window.to_rect().inflate(2.0, 2.0)))
+}
 
 #[derive(Default)]
 pub(super) struct Cropper {

@@ -1,25 +1,52 @@
 //! Curves as polylines.
 
-use kurbo::{Affine, CubicBez, ParamCurve, PathEl, Point, QuadBez, Vec2};
+use kurbo::{Affine, CubicBez, PathEl, Point, QuadBez, Vec2};
 
 use super::strip::check_point_count;
 use crate::canvas::error::Drawn;
 
 /// The most, in pixels, that a polyline strays from its curve.
-pub(in crate::canvas) const TOLERANCE: f64 = 0.15;
+pub(crate) const TOLERANCE: f64 = 0.15;
 
-/// How many equal steps follow `curve` within the tolerance once `to_pixels` maps it (Wang's bound).
-pub(super) fn step_count(curve: &CubicBez, to_pixels: &Affine) -> usize {
-    let [a, b, c, d, ..] = to_pixels.as_coeffs();
-    let squared = |v: Vec2| Vec2::new(a * v.x + c * v.y, b * v.x + d * v.y).hypot2();
-    let (first, second, third) = (curve.p1 - curve.p0, curve.p2 - curve.p1, curve.p3 - curve.p2);
-    let bend = squared(second - first).max(squared(third - second)).sqrt();
-    ((bend * (0.75 / TOLERANCE)).sqrt() as u32) as usize + 1
+/// A cubic as a polynomial, which is cheaper to evaluate.
+pub(super) struct Cubic {
+    start: Point,
+    /// Of `t`, its square and its cube.
+    terms: [Vec2; 3],
+}
+
+impl Cubic {
+    #[inline]
+    pub fn new(&CubicBez { p0, p1, p2, p3 }: &CubicBez) -> Self {
+        let (first, second, third) = (p1 - p0, p2 - p1, p3 - p2);
+        Self { start: p0, terms: [3.0 * first, 3.0 * (second - first), (third - second) - (second - first)] }
+    }
+
+    #[inline]
+    pub fn at(&self, t: f64) -> Point {
+        let [a, b, c] = self.terms;
+        self.start + (a + (b + c * t) * t) * t
+    }
+
+    #[inline]
+    pub fn velocity(&self, t: f64) -> Vec2 {
+        let [a, b, c] = self.terms;
+        a + (2.0 * b + 3.0 * c * t) * t
+    }
+
+    /// How many equal steps follow it within the tolerance once `to_pixels` maps it (Wang's bound).
+    #[inline]
+    pub fn step_count(&self, to_pixels: &Affine) -> usize {
+        let ([a, b, c, d, ..], [_, square, cube]) = (to_pixels.as_coeffs(), self.terms);
+        let squared = |v: Vec2| Vec2::new(a * v.x + c * v.y, b * v.x + d * v.y).hypot2();
+        let bend = squared(square).max(squared(square + 3.0 * cube)).sqrt();
+        (((bend * (0.25 / TOLERANCE)).sqrt() as u32) as usize).saturating_add(1)
+    }
 }
 
 /// The closed polygons of a path.
 #[derive(Default)]
-pub(in crate::canvas) struct Contours {
+pub(crate) struct Contours {
     pub(super) points: Vec<Point>,
     ends: Vec<usize>,
 }
@@ -49,10 +76,11 @@ impl Contours {
 
     /// Adds all of the curve's points but its last.
     fn curve(&mut self, curve: CubicBez, to_pixels: &Affine) -> Drawn {
-        let steps = step_count(&curve, to_pixels);
-        check_point_count(self.points.len() + steps)?;
+        let curve = Cubic::new(&curve);
+        let steps = curve.step_count(to_pixels);
+        check_point_count(steps.saturating_add(self.points.len()))?;
         let step = (steps as f64).recip();
-        self.points.extend((0..steps as u32).map(|index| curve.eval(f64::from(index) * step)));
+        self.points.extend((0..steps as u32).map(|index| curve.at(f64::from(index) * step)));
         Ok(())
     }
 

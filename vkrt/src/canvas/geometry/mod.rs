@@ -1,13 +1,27 @@
-//! From paths to triangle strips. Nothing here knows the device.
+//! From paths to triangle strips, and the boxes round things. Nothing here knows the device.
 
-mod cache;
+mod bounds;
 mod crop;
+mod extent;
 mod fill;
 mod flatten;
+mod meshes;
+mod parallelogram;
+mod recipe;
+mod store;
 mod strip;
 mod stroke;
+mod tessellate;
 mod winding;
+mod workshop;
 
-pub(super) use cache::{Chunks, Coverage, Mesh, Meshes, Style};
+pub(super) use bounds::Bounds;
+pub(super) use crop::crop_rect;
 pub(super) use flatten::{Contours, TOLERANCE};
-pub(super) use strip::CHUNK;
+pub(super) use meshes::{Found, Mesh, Meshes};
+pub(super) use parallelogram::Parallelogram;
+pub(super) use recipe::{Recipe, Style};
+pub(super) use store::Store;
+pub(super) use strip::{CHUNK, Chunks};
+pub(super) use tessellate::Coverage;
+pub(super) use workshop::Ticket;

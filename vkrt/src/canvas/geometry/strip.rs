@@ -1,17 +1,35 @@
 //! Many triangle strips as one, joined by triangles without area.
 
+use std::ops::Range;
+
 use kurbo::Point;
 
 use crate::canvas::error::{CanvasError, Drawn, require};
 
 /// A mesh is a whole number of runs of this many points; shaders/canvas/mesh.vert agrees.
-pub(in crate::canvas) const CHUNK: usize = 8;
+pub(crate) const CHUNK: usize = 8;
 
 /// The most points that one path may turn into.
 const MAX_POINTS: usize = 1 << 23;
 
 pub(super) fn check_point_count(count: usize) -> Drawn {
     require(count <= MAX_POINTS, CanvasError::TooMany { what: "vertices", limit: MAX_POINTS })
+}
+
+/// Where a mesh lies among the points of all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Chunks {
+    pub first_point: u32,
+    pub count: u32,
+}
+
+impl Chunks {
+    pub const NONE: Self = Self { first_point: 0, count: 0 };
+
+    #[inline]
+    pub(super) fn points(self) -> Range<usize> {
+        self.first_point as usize..self.first_point as usize + self.count as usize * CHUNK
+    }
 }
 
 #[derive(Default)]
@@ -36,6 +54,19 @@ impl Strip {
         let (front, back) = rest.split_at(rest.len().div_ceil(2));
         self.points.extend(front.iter().zip(back.iter().rev()).flat_map(|(a, b)| [*a, *b]));
         self.points.extend(front.get(back.len()));
+    }
+
+    /// Adds a triangle from `hub` to each side of a polygon, three in every five points.
+    pub fn fan(&mut self, hub: Point, corners: &[Point]) {
+        let [first, rest @ ..] = corners else { return };
+        self.start(*first);
+        let (triples, left_over) = rest.as_chunks();
+        self.points.extend(triples.iter().flat_map(|&[a, b, c]| [a, hub, b, c, c]));
+        match *left_over {
+            [a, b] => self.points.extend([a, hub, b, *first]),
+            [a] => self.points.extend([a, hub, *first]),
+            _ => self.points.extend([*first, hub]),
+        }
     }
 
     /// Repeats the last point at least once, up to a multiple of `multiple`.

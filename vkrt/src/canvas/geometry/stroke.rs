@@ -1,15 +1,15 @@
 //! Strokes as triangle strips, whose union is the stroke. Triangles may overlap, so no stencil is needed.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use kurbo::{Affine, Cap, CubicBez, Join, PathEl, Point, QuadBez, Stroke, Vec2};
 
-use kurbo::{Affine, Cap, CubicBez, Join, ParamCurve, ParamCurveDeriv, PathEl, Point, QuadBez, Stroke, Vec2};
-
-use super::flatten::{TOLERANCE, step_count};
+use super::flatten::{Cubic, TOLERANCE};
 use super::strip::{Strip, check_point_count};
 use crate::canvas::error::Drawn;
 
 /// How often a step of a curve is halved before the turn in it counts as a cusp.
 const MAX_HALVINGS: u32 = 6;
+/// The least that a chord strays from the pen's rim, in radii: well above a dot product's rounding error.
+const MIN_SAG: f64 = 1e-13;
 
 /// How far a stroke can reach from its path.
 pub(super) fn reach(style: &Stroke) -> f64 {
@@ -17,18 +17,11 @@ pub(super) fn reach(style: &Stroke) -> f64 {
     0.5 * style.width * miter.max(std::f64::consts::SQRT_2)
 }
 
-/// `scale` is the most that `to_pixels` stretches anything.
-pub(super) fn stroke(
-    path: &[PathEl],
-    style: &Stroke,
-    to_pixels: Affine,
-    scale: f64,
-    strip: &mut Strip,
-) -> Drawn {
+pub(super) fn stroke(path: &[PathEl], style: &Stroke, to_pixels: &Affine, strip: &mut Strip) -> Drawn {
     let radius = 0.5 * style.width;
-    let pixel_radius = radius * scale;
+    let pixel_radius = radius * to_pixels.spectral_norm();
     // The cosine of half the angle whose chord strays from the pen's rim by the tolerance.
-    let half_cos = (1.0 - TOLERANCE / pixel_radius).max(0.5);
+    let half_cos = 1.0 - (TOLERANCE / pixel_radius).clamp(MIN_SAG, 0.5);
     let mut stroker = Stroker {
         style,
         strip,
@@ -51,13 +44,14 @@ pub(super) fn stroke(
             stroker.element(element)?;
         }
     }
-    stroker.end_open()
+    stroker.end_open();
+    check_point_count(strip.points.len())
 }
 
 struct Stroker<'a> {
     style: &'a Stroke,
     strip: &'a mut Strip,
-    to_pixels: Affine,
+    to_pixels: &'a Affine,
     radius: f64,
     pixel_radius: f64,
     /// The cosine of the widest turn that one step may take.
@@ -75,16 +69,16 @@ impl Stroker<'_> {
     fn element(&mut self, element: PathEl) -> Drawn {
         match element {
             PathEl::MoveTo(to) => {
-                self.end_open()?;
+                self.end_open();
                 (self.start, self.last) = (to, to);
             }
-            PathEl::LineTo(to) => self.line(to)?,
+            PathEl::LineTo(to) => self.line(to),
             PathEl::QuadTo(a, to) => self.curve(QuadBez::new(self.last, a, to).raise())?,
             PathEl::CurveTo(a, b, to) => self.curve(CubicBez::new(self.last, a, b, to))?,
             PathEl::ClosePath => {
-                self.line(self.start)?;
+                self.line(self.start);
                 if let Some(first) = self.first_direction.take() {
-                    self.join(first, self.style.join)?;
+                    self.join(first, self.style.join);
                     self.rib(self.start, first);
                     self.dot = false;
                 }
@@ -96,16 +90,16 @@ impl Stroker<'_> {
     /// The direction of `vector`, unless it is only the rounding error of coordinates near `last`.
     fn unit(&self, vector: Vec2) -> Option<Vec2> {
         let squared = vector.hypot2();
-        (squared > 1e-28 * self.last.to_vec2().hypot2()).then(|| vector / squared.sqrt())
+        (squared.is_normal() && squared > 1e-28 * self.last.to_vec2().hypot2())
+            .then(|| vector * squared.sqrt().recip())
     }
 
-    fn line(&mut self, to: Point) -> Drawn {
+    fn line(&mut self, to: Point) {
         self.dot = true;
         if let Some(direction) = self.unit(to - self.last) {
-            self.leave(direction)?;
+            self.leave(direction);
             self.rib(to, direction);
         }
-        Ok(())
     }
 
     fn curve(&mut self, curve: CubicBez) -> Drawn {
@@ -114,37 +108,55 @@ impl Stroker<'_> {
         let tangent = |candidates: [Vec2; 3]| candidates.into_iter().find_map(|v| self.unit(v));
         let tangents = tangent([p1 - p0, p2 - p0, p3 - p0]).zip(tangent([p3 - p2, p3 - p1, p3 - p0]));
         let Some((leaving, arriving)) = tangents else { return Ok(()) };
-        self.leave(leaving)?;
-        let steps = step_count(&curve, &self.to_pixels);
-        check_point_count(self.strip.points.len() + steps)?;
+        self.leave(leaving);
+        let curve = Cubic::new(&curve);
+        let steps = curve.step_count(self.to_pixels);
+        check_point_count(steps.saturating_add(self.strip.points.len()))?;
         let step = (steps as f64).recip();
         for index in 1..steps as u32 {
             let t = f64::from(index) * step;
-            self.follow(&curve, t - step, t, self.tangent(&curve, t), 0)?;
+            self.follow(&curve, [t - step, t], curve.at(t), self.tangent(&curve, t), 0)?;
         }
-        self.follow(&curve, 1.0 - step, 1.0, arriving, 0)
+        self.follow(&curve, [1.0 - step, 1.0], p3, arriving, 0)
     }
 
-    fn tangent(&self, curve: &CubicBez, t: f64) -> Vec2 {
-        self.unit(curve.deriv().eval(t).to_vec2()).unwrap_or(self.direction)
+    #[inline]
+    fn tangent(&self, curve: &Cubic, t: f64) -> Vec2 {
+        self.unit(curve.velocity(t)).unwrap_or(self.direction)
     }
 
-    /// Goes along `curve` from `from` to `to`, where it heads in `direction`.
-    fn follow(&mut self, curve: &CubicBez, from: f64, to: f64, direction: Vec2, halvings: u32) -> Drawn {
+    /// Goes along a span of `curve` to `end`, where it heads in `direction`.
+    #[inline(always)]
+    fn follow(&mut self, curve: &Cubic, span: [f64; 2], end: Point, direction: Vec2, halvings: u32) -> Drawn {
         if self.direction.dot(direction) < self.step_cos {
-            if halvings < MAX_HALVINGS {
-                let middle = 0.5 * (from + to);
-                self.follow(curve, from, middle, self.tangent(curve, middle), halvings + 1)?;
-                return self.follow(curve, middle, to, direction, halvings + 1);
-            }
-            self.join(direction, Join::Round)?;
+            return self.follow_bend(curve, span, end, direction, halvings);
         }
-        self.rib(curve.eval(to), direction);
+        self.rib(end, direction);
+        Ok(())
+    }
+
+    /// As [`follow`](Self::follow), where the curve turns too far for one step.
+    fn follow_bend(
+        &mut self,
+        curve: &Cubic,
+        span: [f64; 2],
+        end: Point,
+        direction: Vec2,
+        halvings: u32,
+    ) -> Drawn {
+        if halvings < MAX_HALVINGS {
+            let t = span[0].midpoint(span[1]);
+            self.follow(curve, [span[0], t], curve.at(t), self.tangent(curve, t), halvings + 1)?;
+            self.follow(curve, [t, span[1]], end, direction, halvings + 1)?;
+        } else {
+            self.join(direction, Join::Round);
+            self.rib(end, direction);
+        }
         check_point_count(self.strip.points.len())
     }
 
     /// Starts a segment at `last`.
-    fn leave(&mut self, direction: Vec2) -> Drawn {
+    fn leave(&mut self, direction: Vec2) {
         if self.first_direction.is_some() {
             return self.join(direction, self.style.join);
         }
@@ -152,7 +164,6 @@ impl Stroker<'_> {
         self.strip.start(self.last + direction.turn_90() * self.radius);
         self.strip.points.push(self.last - direction.turn_90() * self.radius);
         self.direction = direction;
-        Ok(())
     }
 
     /// Adds the pen's two ends at `point`: first the side that `turn_90` points to.
@@ -163,11 +174,11 @@ impl Stroker<'_> {
     }
 
     /// Turns to `next` at `last`.
-    fn join(&mut self, next: Vec2, join: Join) -> Drawn {
+    fn join(&mut self, next: Vec2, join: Join) {
         let (at, previous) = (self.last, self.direction);
         if (next - previous).hypot2() * self.pixel_radius.powi(2) < (0.25 * TOLERANCE).powi(2) {
             self.direction = next;
-            return Ok(());
+            return;
         }
         let (sin, cos) = (previous.cross(next), previous.dot(next));
         let outward = if sin > 0.0 { -self.radius } else { self.radius };
@@ -185,9 +196,9 @@ impl Stroker<'_> {
             Join::Miter if (1.0 + cos) * self.style.miter_limit.powi(2) >= 2.0 => {
                 spoke((from + to) / (1.0 + cos))
             }
-            Join::Round if cos < self.step_cos => {
-                let angle = if sin > 0.0 { sin.atan2(cos) } else { -sin.abs().atan2(cos) };
-                arc(from, angle, self.step_cos)?.for_each(&mut spoke);
+            Join::Round => {
+                let mut between = |direction: Vec2| spoke(direction.turn_90() * outward);
+                arc([previous, next], sin > 0.0, self.step_cos, &mut between);
             }
             _ => {}
         }
@@ -195,52 +206,50 @@ impl Stroker<'_> {
             spoke(to);
         }
         self.rib(at, next);
-        Ok(())
     }
 
-    fn end_open(&mut self) -> Drawn {
+    fn end_open(&mut self) {
         let dot = std::mem::take(&mut self.dot).then_some(Vec2::new(1.0, 0.0));
         if self.first_direction.is_none()
             && let Some(direction) = dot
         {
-            self.leave(direction)?;
+            self.leave(direction);
         }
-        let Some(first) = self.first_direction.take() else { return Ok(()) };
-        self.cap(self.last, self.direction, self.style.end_cap)?;
+        let Some(first) = self.first_direction.take() else { return };
+        self.cap(self.last, self.direction, self.style.end_cap);
         if self.style.start_cap != Cap::Butt {
             self.strip.start(self.start - first.turn_90() * self.radius);
             self.strip.points.push(self.start + first.turn_90() * self.radius);
-            self.cap(self.start, -first, self.style.start_cap)?;
+            self.cap(self.start, -first, self.style.start_cap);
         }
-        check_point_count(self.strip.points.len())
     }
 
     /// Goes on from a rib at `at`.
-    fn cap(&mut self, at: Point, direction: Vec2, cap: Cap) -> Drawn {
+    fn cap(&mut self, at: Point, direction: Vec2, cap: Cap) {
         let (ahead, side) = (direction * self.radius, direction.turn_90() * self.radius);
         let points = &mut self.strip.points;
         match cap {
             Cap::Butt => {}
             Cap::Square => points.extend([at + ahead + side, at + ahead - side]),
             Cap::Round => {
-                for Vec2 { x: cos, y: sin } in arc(Vec2::new(1.0, 0.0), FRAC_PI_2, self.step_cos)? {
+                let mut pair = |Vec2 { x: cos, y: sin }| {
                     points.extend([at + ahead * sin + side * cos, at + ahead * sin - side * cos]);
-                }
+                };
+                arc([Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)], true, self.step_cos, &mut pair);
                 points.push(at + ahead);
             }
         }
-        Ok(())
     }
 }
 
-/// The points strictly inside the arc that turns `from` by `angle`.
-fn arc(from: Vec2, angle: f64, step_cos: f64) -> Drawn<impl Iterator<Item = Vec2>> {
-    let steps = (angle.abs().min(PI) / step_cos.acos()) as u32;
-    check_point_count(steps as usize)?;
-    let (sin, cos) = (angle / f64::from(steps + 1)).sin_cos();
-    let mut spoke = from;
-    Ok((0..steps).map(move |_| {
-        spoke = spoke * cos + spoke.turn_90() * sin;
-        spoke
-    }))
+/// Visits directions strictly between two, which are at most half a turn apart, until no step is too wide.
+/// Halving needs no trigonometry. A `positive` arc turns as `turn_90` does.
+fn arc([from, to]: [Vec2; 2], positive: bool, step_cos: f64, visit: &mut impl FnMut(Vec2)) {
+    if from.dot(to) < step_cos {
+        let across = (if positive { from - to } else { to - from }).turn_90();
+        let middle = across * across.hypot2().sqrt().recip();
+        arc([from, middle], positive, step_cos, visit);
+        visit(middle);
+        arc([middle, to], positive, step_cos, visit);
+    }
 }

@@ -3,6 +3,7 @@
 use ab_glyph_rasterizer::{Rasterizer, point};
 use kurbo::{Affine, Point, Rect};
 
+use super::extent::{extent_of, transformed_extent};
 use super::flatten::Contours;
 use crate::canvas::error::{CanvasError, Drawn, require};
 
@@ -19,9 +20,12 @@ pub(super) struct WindingCheck {
 
 impl WindingCheck {
     /// A quick proof that the winding fits: no row, or no column, is crossed often enough in one direction.
-    pub fn surely_fits(&mut self, contours: &Contours, to_pixels: Affine, extent: Rect) -> bool {
-        contours.points.len() <= 2 * MAX_WINDING as usize
-            || self.few_crossings(contours, extent.width(), |p| (to_pixels * p).x - extent.x0)
+    pub fn surely_fits(&mut self, contours: &Contours, to_pixels: Affine) -> bool {
+        if contours.points.len() <= 2 * MAX_WINDING as usize {
+            return true;
+        }
+        let extent = transformed_extent(extent_of(&contours.points), &to_pixels);
+        self.few_crossings(contours, extent.width(), |p| (to_pixels * p).x - extent.x0)
             || self.few_crossings(contours, extent.height(), |p| (to_pixels * p).y - extent.y0)
     }
 
@@ -45,7 +49,7 @@ impl WindingCheck {
 
     /// Measures the winding of every pixel. The contours are in pixels, inside `window`.
     pub fn check(&mut self, contours: &Contours, window: Rect) -> Drawn {
-        if self.surely_fits(contours, Affine::IDENTITY, window) {
+        if self.surely_fits(contours, Affine::IDENTITY) {
             return Ok(());
         }
         let areas = self.areas.get_or_insert_with(|| Rasterizer::new(0, 0));

@@ -2,15 +2,10 @@
 
 use std::ops::Range;
 
-use super::bounds::Bounds;
-use super::frame::{Frame, Key, Op};
-use super::geometry::CHUNK;
-use super::quad::Quad;
+use super::grid::Grid;
+use crate::canvas::frame::{Frame, Key, Op, Quad};
+use crate::canvas::geometry::CHUNK;
 
-/// Overlap is judged on cells of 16 pixels.
-const CELL_BITS: u16 = 4;
-/// Cells are read and written this many at a time, which compiles to vector instructions.
-const LANES: usize = 8;
 /// With so few runs of equal keys, looking for overlaps costs more than the draw calls it saves.
 const FEW_RUNS: usize = 12;
 /// How many batches an operation looks through for one to join.
@@ -24,54 +19,6 @@ pub(super) struct Batch {
     pub chunks: Range<u32>,
     /// First the number of its operations, then the place of the next one in the order.
     slot: u32,
-}
-
-/// For each cell, the number of batches up to the last that draws there, less `floor`.
-#[derive(Default)]
-struct Grid {
-    cells: Vec<i16>,
-    stride: usize,
-    floor: usize,
-}
-
-impl Grid {
-    fn reset(&mut self, whole: Bounds) {
-        self.stride = usize::from(whole.x1 >> CELL_BITS) + LANES;
-        self.cells.clear();
-        self.cells.resize(self.stride * (usize::from(whole.y1 >> CELL_BITS) + 1), 0);
-        self.floor = 0;
-    }
-
-    /// Calls `visit` with each group of cells under `bounds`, and a mask of those that belong.
-    #[inline]
-    fn each(&mut self, bounds: Bounds, mut visit: impl FnMut(&mut [i16; LANES], [i16; LANES])) {
-        let [x0, y0, x1, y1] =
-            [bounds.x0, bounds.y0, bounds.x1 - 1, bounds.y1 - 1].map(|edge| usize::from(edge >> CELL_BITS));
-        for x in (x0..x1 + 1).step_by(LANES) {
-            let mask = std::array::from_fn(|lane| -i16::from(lane as i16 <= (x1 - x) as i16));
-            for y in y0..y1 + 1 {
-                let cells = self.cells[y * self.stride + x..].first_chunk_mut();
-                visit(cells.expect("rows are padded"), mask);
-            }
-        }
-    }
-
-    #[inline]
-    fn height(&mut self, bounds: Bounds) -> usize {
-        let mut most = [0; LANES];
-        self.each(bounds, |cells, mask| most = std::array::from_fn(|i| most[i].max(cells[i] & mask[i])));
-        self.floor + most.into_iter().fold(0, i16::max) as usize
-    }
-
-    #[inline]
-    fn raise(&mut self, bounds: Bounds, height: usize) {
-        if let Ok(height) = i16::try_from(height - self.floor) {
-            self.each(bounds, |cells, mask| *cells = std::array::from_fn(|i| cells[i].max(height & mask[i])));
-        } else {
-            self.cells.fill(0);
-            self.floor = height;
-        }
-    }
 }
 
 /// The draw calls of a frame, in order.
@@ -89,24 +36,15 @@ impl Plan {
     pub fn make(&mut self, frame: &Frame) {
         self.batches.clear();
         self.places.clear();
-        let continues = |[before, op]: &[Op; 2]| before.key == op.key && !op.key.method.uses_stencil();
+        let continues = |[before, op]: &[Op; 2]| before.key == op.key && !op.key.mode.uses_stencil();
         let reorder = frame.ops.array_windows().filter(|pair| !continues(pair)).nth(FEW_RUNS).is_some();
         if reorder {
             self.grid.reset(frame.whole);
         }
         for op in &frame.ops {
-            let key = &op.key;
-            let place = if reorder {
-                self.earliest_place(op, key)
-            } else {
-                self.batches.len()
-                    - usize::from(
-                        self.batches.last().is_some_and(|last| last.key == *key)
-                            && !key.method.uses_stencil(),
-                    )
-            };
+            let place = if reorder { self.earliest_place(op) } else { self.last_place(op) };
             if place == self.batches.len() {
-                self.batches.push(Batch { key: *key, quads: 0..0, chunks: 0..0, slot: 0 });
+                self.batches.push(Batch { key: op.key, quads: 0..0, chunks: 0..0, slot: 0 });
             }
             let batch = &mut self.batches[place];
             batch.slot += 1;
@@ -117,14 +55,21 @@ impl Plan {
         self.sort();
     }
 
+    /// The last batch if `op` can join it, or else the number of batches.
+    #[inline]
+    fn last_place(&self, op: &Op) -> usize {
+        let joins = self.batches.last().is_some_and(|last| last.key == op.key) && !op.key.mode.uses_stencil();
+        self.batches.len() - usize::from(joins)
+    }
+
     /// The first batch that `op` can join, or the number of batches if it needs its own.
     #[inline]
-    fn earliest_place(&mut self, op: &Op, key: &Key) -> usize {
+    fn earliest_place(&mut self, op: &Op) -> usize {
         // A draw call keeps its order, so `op` may join what it overlaps, unless they would share stencil.
-        let first = self.grid.height(op.bounds).saturating_sub(usize::from(!key.method.uses_stencil()));
+        let first = self.grid.height(op.bounds).saturating_sub(usize::from(!op.key.mode.uses_stencil()));
         let count = self.batches.len();
         let near_end = count.min(first + SEARCH);
-        let find = |range: Range<usize>| range.into_iter().find(|&at| self.batches[at].key == *key);
+        let find = |range: Range<usize>| range.into_iter().find(|&at| self.batches[at].key == op.key);
         let place = find(first..near_end).or_else(|| find(near_end.max(count.saturating_sub(SEARCH))..count));
         let place = place.unwrap_or(count);
         self.grid.raise(op.bounds, place + 1);
@@ -169,28 +114,23 @@ impl Plan {
 
 #[cfg(test)]
 mod tests {
-    use peniko::Fill;
-
-    use super::super::frame::Method;
-    use super::super::geometry::Chunks;
-    use super::super::image::Sources;
-    use super::super::paint::Ink;
     use super::*;
+    use crate::canvas::frame::{Ink, Method, Mode, Sources};
+    use crate::canvas::geometry::Bounds;
 
     fn plan(ops: impl Iterator<Item = (Method, Bounds)>) -> (Frame, Plan) {
-        let (mut frame, mut plan, ink) = (
-            Frame::new([1000, 1000], false, Sources::new(Default::default())),
-            Plan::default(),
-            Ink::default(),
-        );
+        let mut frame = Frame::new([1000, 1000], false, Sources::new(Default::default()));
+        let mut plan = Plan::default();
         for (method, bounds) in ops {
-            frame.push(frame.key(method, &ink), bounds, Quad::of_pixels(bounds, &ink), Chunks::NONE).unwrap();
+            frame
+                .push(frame.key(Mode::new(method)), bounds, Quad::of_pixels(bounds, &Ink::default()))
+                .unwrap();
         }
         plan.make(&frame);
         (frame, plan)
     }
 
-    const METHODS: [Method; 3] = [Method::Shapes, Method::Mesh, Method::Stencil(Fill::NonZero)];
+    const METHODS: [Method; 3] = [Method::Shapes, Method::Mesh, Method::Stencil];
 
     fn square(x: usize, y: usize, side: usize) -> Bounds {
         Bounds { x0: x as u16, y0: y as u16, x1: (x + side) as u16, y1: (y + side) as u16 }
@@ -211,7 +151,7 @@ mod tests {
             let key = op.key;
             assert_eq!(plan.batches[plan.places[later] as usize].key, key);
             for earlier in (0..later).filter(|&i| !frame.ops[i].bounds.intersect(op.bounds).is_empty()) {
-                assert!(plan.places[earlier] + u32::from(key.method.uses_stencil()) <= plan.places[later]);
+                assert!(plan.places[earlier] + u32::from(key.mode.uses_stencil()) <= plan.places[later]);
             }
         }
     }

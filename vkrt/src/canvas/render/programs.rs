@@ -1,8 +1,6 @@
-//! The canvas's shaders, and the fixed-function state of each way of drawing.
+//! The raster backend's shaders, and the fixed-function state of each way of drawing.
 
-use peniko::Fill;
-
-use super::quad::Quad;
+use crate::canvas::frame::Quad;
 use crate::format::R8;
 use crate::{Blend, Buffer, Compare, Depth, DrawState, Image2D, Stencil, StencilFace, StencilOp, Texture};
 use crate::{DeviceInfo, DeviceKind, Topology, push, raster};
@@ -68,13 +66,6 @@ pub(super) struct Strips<'a> {
     pub quads: &'a Buffer<Quad>,
 }
 
-#[raster("canvas/overlay.frag")]
-pub(super) struct Overlay {
-    #[spec]
-    pub transfer: u32,
-    pub source: Texture,
-}
-
 /// Lavapipe of Mesa 22.3 lets half the samples through in the column left of a scissor and the row above
 /// it. Its releases that have Vulkan 1.4 do not.
 pub(super) fn has_leaky_scissor(device: &DeviceInfo) -> bool {
@@ -107,10 +98,10 @@ pub(super) fn unseen(state: DrawState) -> DrawState {
 }
 
 /// Passes the samples inside the counted shape, or those outside, and leaves the stencil at zero.
-pub(super) fn covering(rule: Fill, inside: bool) -> Option<Stencil> {
+pub(super) fn covering(even_odd: bool, inside: bool) -> Option<Stencil> {
     let (compare, zero) = (if inside { Compare::NotEqual } else { Compare::Equal }, StencilOp::Zero);
     let face = StencilFace { compare, pass: zero, fail: zero, depth_fail: zero };
-    Some(Stencil { compare_mask: if rule == Fill::EvenOdd { 1 } else { !0 }, ..Stencil::both(face) })
+    Some(Stencil { compare_mask: if even_odd { 1 } else { !0 }, ..Stencil::both(face) })
 }
 
 /// See shaders/canvas/view.glsl.

@@ -4,13 +4,11 @@ use std::collections::VecDeque;
 
 use bytemuck::Pod;
 
-use super::batch::Plan;
-use super::frame::Frame;
-use super::geometry::Meshes;
-use super::glyphs::{ATLAS_WIDTH, Atlas};
-use super::quad::Quad;
+use crate::canvas::frame::Quad;
+use crate::canvas::geometry::Store;
+use crate::canvas::record::{ATLAS_WIDTH, Atlas};
 use crate::format::R8;
-use crate::{Buffer, Gpu, Image2D, Memory, Result};
+use crate::{Buffer, Gpu, Image2D, MappedMut, Memory, Result};
 
 /// With this many frames unfinished, the next waits for the oldest.
 const FRAMES_IN_FLIGHT: usize = 3;
@@ -42,8 +40,12 @@ impl Uploads {
         &self.frames[0]
     }
 
-    /// Without a plan, the frame is written for the compute backend.
-    pub fn write_frame(&mut self, frame: &Frame, plan: Option<&Plan>) -> Result<()> {
+    pub fn current_mut(&mut self) -> &mut FrameBuffers {
+        &mut self.frames[0]
+    }
+
+    /// Makes a set of buffers current, for a backend to write all but the gradients.
+    pub fn start_frame(&mut self, gradients: &[[f32; 4]]) -> Result<()> {
         let idle = self.frames.iter().position(|buffers| !buffers.quads.is_busy());
         let oldest = (self.frames.len() == FRAMES_IN_FLIGHT).then_some(FRAMES_IN_FLIGHT - 1);
         let gpu = self.points.gpu();
@@ -56,25 +58,15 @@ impl Uploads {
                 gradients: mappable(gpu, 1)?,
             },
         };
-        let gradients = &frame.inks.gradients;
-        reserve(&mut buffers.quads, frame.quads.len())?;
-        reserve(&mut buffers.gradients, gradients.len())?;
-        if let Some(plan) = plan {
-            reserve(&mut buffers.chunks, frame.chunk_count)?;
-            plan.write(frame, &mut buffers.quads.map_mut()?, &mut buffers.chunks.map_mut()?);
-        } else {
-            reserve(&mut buffers.items, frame.quads.len())?;
-            super::tiles::write(frame, &mut buffers.quads.map_mut()?, &mut buffers.items.map_mut()?);
-        }
         if !gradients.is_empty() {
-            buffers.gradients.map_mut()?[..gradients.len()].copy_from_slice(gradients);
+            mapped(&mut buffers.gradients, gradients.len())?[..gradients.len()].copy_from_slice(gradients);
         }
         self.frames.push_front(buffers);
         Ok(())
     }
 
     /// Sends the meshes that are new or have moved. Like any write, it comes after the frames in flight.
-    pub fn write_meshes(&mut self, meshes: &mut Meshes) -> Result<()> {
+    pub fn write_meshes(&mut self, meshes: &mut Store) -> Result<()> {
         let count = meshes.points.len();
         if count > self.points.len() {
             self.points = Buffer::zeroed(self.points.gpu(), count.next_power_of_two())?;
@@ -105,7 +97,13 @@ fn mappable<T: Pod>(gpu: &Gpu, len: usize) -> Result<Buffer<T>> {
     Buffer::zeroed_in(gpu, len.next_power_of_two(), Memory::Upload)
 }
 
-fn reserve<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<()> {
+/// Maps at least `len` elements, once the frame that last used them has finished.
+pub(super) fn mapped<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<MappedMut<'_, T>> {
+    reserve(buffer, len)?;
+    buffer.map_mut()
+}
+
+pub(super) fn reserve<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<()> {
     if len > buffer.len() {
         *buffer = mappable(buffer.gpu(), len)?;
     }

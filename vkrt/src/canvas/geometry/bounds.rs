@@ -2,9 +2,11 @@
 
 use kurbo::Rect;
 
+use crate::canvas::error::{CanvasError, Drawn, require};
+
 /// The pixels `x0..x1` by `y0..y1`. No device has images that outgrow `u16`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     pub x0: u16,
     pub y0: u16,
     pub x1: u16,
@@ -30,6 +32,16 @@ impl Bounds {
             x1: (rect.x1 + (1.0 - SLIVER)) as u16,
             y1: (rect.y1 + (1.0 - SLIVER)) as u16,
         }
+    }
+
+    /// Those of its pixels that `extent` touches, if there are any.
+    #[inline(always)]
+    pub fn part_under(self, extent: Rect) -> Drawn<Option<Self>> {
+        // Scaled first, so that no finite edges add up to infinity.
+        let zero = (0.0 * extent.x0 + 0.0 * extent.x1) + (0.0 * extent.y0 + 0.0 * extent.y1);
+        require(zero == 0.0, CanvasError::NotFinite)?;
+        let part = Self::touched_by(extent).intersect(self);
+        Ok((!part.is_empty()).then_some(part))
     }
 
     #[inline]

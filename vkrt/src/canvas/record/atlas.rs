@@ -6,14 +6,12 @@ use ab_glyph_rasterizer::{Rasterizer, point};
 use etagere::{BucketedAtlasAllocator, size2};
 use foldhash::HashMap;
 use kurbo::{Affine, BezPath, Point, Shape};
-use skrifa::MetadataProvider;
-use skrifa::instance::Size;
-use skrifa::outline::{DrawSettings, OutlinePen};
 
-use super::geometry::Contours;
-use super::text::{Run, Text};
+use super::outline::trace;
+use crate::canvas::geometry::Contours;
+use crate::canvas::text::{Run, Text};
 
-pub(super) const ATLAS_WIDTH: usize = 2048;
+pub(crate) const ATLAS_WIDTH: usize = 2048;
 /// Every device has images this tall. Only the rows in use are stored.
 const MAX_ATLAS_HEIGHT: usize = 4096;
 /// Text with a larger em, in pixels, is drawn as paths.
@@ -39,7 +37,7 @@ pub(super) struct Strike {
     em_to_pixels: Affine,
 }
 
-pub(super) struct Atlas {
+pub(crate) struct Atlas {
     /// Coverage, in rows of [`ATLAS_WIDTH`].
     pub texels: Vec<u8>,
     /// The rows that the device has not seen.
@@ -47,7 +45,7 @@ pub(super) struct Atlas {
     strikes: HashMap<(u64, [i32; 4]), u32>,
     masks: HashMap<u64, Option<Mask>>,
     room: BucketedAtlasAllocator,
-    full: bool,
+    is_full: bool,
     rasterizer: Rasterizer,
     contours: Contours,
     outline: BezPath,
@@ -61,7 +59,7 @@ impl Atlas {
             strikes: HashMap::default(),
             masks: HashMap::default(),
             room: BucketedAtlasAllocator::new(size2(ATLAS_WIDTH as i32, MAX_ATLAS_HEIGHT as i32)),
-            full: false,
+            is_full: false,
             rasterizer: Rasterizer::new(0, 0),
             contours: Contours::default(),
             outline: BezPath::new(),
@@ -70,7 +68,7 @@ impl Atlas {
 
     /// Starts afresh if the last frame found no room.
     pub fn start_frame(&mut self) {
-        if std::mem::take(&mut self.full) || self.masks.len() > MAX_GLYPHS {
+        if std::mem::take(&mut self.is_full) || self.masks.len() > MAX_GLYPHS {
             self.strikes.clear();
             self.masks.clear();
             self.room.clear();
@@ -78,7 +76,7 @@ impl Atlas {
     }
 
     /// Nothing if the text is too large for masks.
-    pub fn strike(&mut self, run: &Run, em_to_pixels: Affine) -> Option<Strike> {
+    pub(super) fn strike(&mut self, run: &Run, em_to_pixels: Affine) -> Option<Strike> {
         const STEPS: f64 = 64.0;
         let [a, b, c, d, ..] = em_to_pixels.as_coeffs();
         let steps = [a, b, c, d].map(|value| (value * STEPS + 0.5f64.copysign(value)) as i32);
@@ -92,7 +90,7 @@ impl Atlas {
 
     /// Nothing if there is no room for it. `subpixel` counts quarters of a pixel.
     #[inline]
-    pub fn mask(
+    pub(super) fn mask(
         &mut self,
         text: &Text,
         run: &Run,
@@ -106,26 +104,10 @@ impl Atlas {
             return mask;
         }
         let [x, y] = subpixel.map(|steps| f64::from(steps) / f64::from(1 << SUBPIXEL_BITS));
-        self.outline(text, run, glyph);
+        trace(text, run, glyph, &mut self.outline);
         let mask = self.rasterize(strike.em_to_pixels.with_translation((x, y).into()));
         self.masks.insert(key, mask);
         mask
-    }
-
-    /// The glyph in ems, with y upwards. It is empty if the font lacks it or is damaged there.
-    pub fn outline(&mut self, text: &Text, run: &Run, glyph: u32) -> &BezPath {
-        self.outline.truncate(0);
-        let mut draw = || {
-            let font = skrifa::FontRef::from_index(run.font.data.data(), run.font.index).ok()?;
-            let units = skrifa::raw::TableProvider::head(&font).ok()?.units_per_em().max(1);
-            let settings = DrawSettings::unhinted(Size::unscaled(), &text.coords[run.coords.clone()]);
-            let mut pen = Pen { path: &mut self.outline, scale: f64::from(units).recip() };
-            font.outline_glyphs().get(glyph.into())?.draw(settings, &mut pen).ok()
-        };
-        if draw().is_none() {
-            self.outline.truncate(0);
-        }
-        &self.outline
     }
 
     #[cold]
@@ -143,7 +125,7 @@ impl Atlas {
             return Some(Mask::default());
         }
         let allocation = self.room.allocate(size2(width as i32, height as i32));
-        self.full |= allocation.is_none();
+        self.is_full |= allocation.is_none();
         let corner = allocation?.rectangle.min.to_usize();
 
         // Masks have far more levels than four samples give, so their curves are followed more closely.
@@ -167,38 +149,5 @@ impl Atlas {
             offset: [extent.x0 as i16, extent.y0 as i16],
             size: [width as i16, height as i16],
         })
-    }
-}
-
-struct Pen<'a> {
-    path: &'a mut BezPath,
-    scale: f64,
-}
-
-impl Pen<'_> {
-    fn at(&self, x: f32, y: f32) -> Point {
-        Point::new(f64::from(x) * self.scale, f64::from(y) * self.scale)
-    }
-}
-
-impl OutlinePen for Pen<'_> {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.path.move_to(self.at(x, y));
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.path.line_to(self.at(x, y));
-    }
-
-    fn quad_to(&mut self, ax: f32, ay: f32, x: f32, y: f32) {
-        self.path.quad_to(self.at(ax, ay), self.at(x, y));
-    }
-
-    fn curve_to(&mut self, ax: f32, ay: f32, bx: f32, by: f32, x: f32, y: f32) {
-        self.path.curve_to(self.at(ax, ay), self.at(bx, by), self.at(x, y));
-    }
-
-    fn close(&mut self) {
-        self.path.close_path();
     }
 }
