@@ -4,7 +4,7 @@
 //! picture. A shader of your own, GLSL or `.spv`, is loaded at run time and bound by name.
 
 use std::time::{Duration, Instant};
-use vkrt::dynamic::{self, Arg, Compute, Module, Options};
+use vkrt::dynamic::{self, Arg, Compute, Module};
 use vkrt::{Gpu, Image2D, kernel};
 
 #[kernel("waves.comp")]
@@ -22,7 +22,7 @@ fn main() -> vkrt::Result<()> {
         eprintln!("usage: live [FRAMES [SHADER]]");
         std::process::exit(2);
     };
-    let loaded = args.next().map(|path| Compute::new(Module::open(path, &Options::new())?)).transpose()?;
+    let loaded = args.next().map(|path| Compute::new(Module::open(path)?)).transpose()?;
 
     dynamic::watch()?;
     let gpu = Gpu::new()?;

@@ -135,6 +135,18 @@ fn linked_shaderc_builds_and_rebuilds_when_an_include_changes() {
 }
 
 #[test]
+fn only_dynamic_along_with_shaderc_puts_a_compiler_in_the_program() {
+    let linked = |features: &[&str]| {
+        let workspace = Workspace::new("what is linked", features);
+        let tree = succeeds(&mut workspace.cargo(&["tree", "--prefix=none", "--edges=normal,no-proc-macro"]));
+        ["vkshader ", "shaderc"].map(|name| tree.lines().any(|line| line.starts_with(name)))
+    };
+    assert_eq!(linked(&["default"]), [false, false]);
+    assert_eq!(linked(&["dynamic"]), [true, false]);
+    assert_eq!(linked(&["dynamic", "shaderc"]), [true, true]);
+}
+
+#[test]
 fn a_library_precompiled_with_glslc_builds_with_no_compiler() {
     let author = Workspace::new("the author", &[]);
     let tree = succeeds(&mut author.cargo(&["tree", "--prefix", "none"]));

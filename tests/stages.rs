@@ -2,7 +2,8 @@
 
 mod common;
 
-use common::with_gpu;
+use common::shim::Disguise;
+use common::{with_gpu, with_shim};
 use vkrt::format::Rgba32F;
 use vkrt::glam::{Mat4, Vec2, Vec3, Vec4};
 use vkrt::half::f16;
@@ -211,6 +212,90 @@ fn a_generated_vertex_passes_through_all_five_stages() {
             pass.draw(&Relay { gain: relay::Gain { factor: 5.0 } }, &vertices)
         })?;
         assert_eq!(pixels, [[30.0, 60.0, 90.0, 120.0]; 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn inputs_varyings_and_outputs_past_the_limits_of_the_device_are_refused() {
+    macro_rules! relay {
+        ($name:ident, $($define:tt)*) => {
+            #[raster(define($($define)*), vertex = Corner, vert = r#"
+                #version 450
+                layout(location = INPUT) in vec2 corner;
+                layout(location = VARYING) out float passed;
+                void main() { gl_Position = vec4(corner, 0, 1); passed = 5; }
+            "#, frag = r#"
+                #version 450
+                layout(location = VARYING) in float passed;
+                layout(location = OUTPUT) out vec4 color;
+                void main() { color = vec4(passed); }
+            "#)]
+            struct $name {}
+        };
+    }
+    #[vertex]
+    struct Corner {
+        corner: Vec2,
+    }
+    // With the seven components of `gl_PerVertex`, a `float` at location 14 is the 64th.
+    relay!(Fits, INPUT = 15, VARYING = 14, OUTPUT = 0);
+    relay!(LastOutput, INPUT = 0, VARYING = 0, OUTPUT = 3);
+    relay!(Input, INPUT = 16, VARYING = 0, OUTPUT = 0);
+    relay!(Varying, INPUT = 0, VARYING = 15, OUTPUT = 0);
+    relay!(Output, INPUT = 0, VARYING = 0, OUTPUT = 4);
+
+    with_shim(Disguise::minimum(), |gpu, _| {
+        let corners = Buffer::from_slice(gpu, &CORNERS.map(|corner| Corner { corner }))?;
+        assert!(gpu.supports::<LastOutput>() && !gpu.supports::<Varying>());
+        assert_error!(
+            render(gpu, |pass| pass.draw(&Input {}, &corners)),
+            Error::Limit { limit: "maxVertexInputAttributes", asked: 17, .. }
+        );
+        assert_error!(
+            render(gpu, |pass| pass.draw(&Varying {}, &corners)),
+            Error::Limit { limit: "maxVertexOutputComponents", asked: 68, .. }
+        );
+        assert_error!(
+            render(gpu, |pass| pass.draw(&Output {}, &corners)),
+            Error::Limit { limit: "maxFragmentOutputAttachments", asked: 5, .. }
+        );
+        assert_eq!(render(gpu, |pass| pass.draw(&Fits {}, &corners))?, [[5.0; 4]; 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_shared_array_is_as_long_as_the_stage_that_specializes_it_says() {
+    macro_rules! last {
+        ($item:item) => {
+            #[raster(vert = r#"
+                #version 450
+                layout(binding = 0) uniform Levels { vec4 levels[2]; };
+                void main() { gl_Position = vec4(gl_VertexIndex & 2, (gl_VertexIndex & 1) * 2, 0, 0) * 2 - levels[0]; }
+            "#, frag = r#"
+                #version 450
+                layout(constant_id = 0) const int LEN = 2;
+                layout(binding = 0) uniform Levels { vec4 levels[LEN]; };
+                layout(location = 0) out vec4 color;
+                void main() { color = levels[LEN - 1]; }
+            "#)]
+            $item
+        };
+    }
+    last! { struct InBuffer { levels: Buffer<Vec4>, #[spec] len: i32 } }
+    last! { struct ByValue { #[uniform] levels: [Vec4; 2], #[spec] len: i32 } }
+
+    with_gpu(|gpu| {
+        let [first, second, third] = [Vec4::new(1.0, 1.0, 0.0, -1.0), Vec4::splat(2.0), Vec4::splat(3.0)];
+        let levels = Buffer::from_slice(gpu, &[first, second, third])?;
+        let in_buffer = |len| render(gpu, |pass| pass.draw(&InBuffer { levels: levels.clone(), len }, 3));
+        let by_value = |len| render(gpu, |pass| pass.draw(&ByValue { levels: [first, second], len }, 3));
+        assert_eq!((in_buffer(3)?, by_value(2)?), (vec![[3.0; 4]; 4], vec![[2.0; 4]; 4]));
+        for (refusal, cause) in [(in_buffer(4), "64"), (by_value(3), "has room for 2")] {
+            let refusal = refusal.unwrap_err().to_string();
+            assert!(refusal.contains("levels") && refusal.contains(cause), "{refusal}");
+        }
         Ok(())
     });
 }

@@ -3,17 +3,17 @@
 use crate::common::shim::Disguise;
 use crate::common::{on_both_descriptor_paths, with_gpu, with_shim};
 use crate::{assert_error, shader_error};
-use vkrt::dynamic::{Arg, Compute, Graphics, Module, Options, ShaderError};
+use vkrt::dynamic::{Arg, Compute, Graphics, Module, ModuleBuilder, ShaderError};
 use vkrt::format::R32F;
 use vkrt::glam::{Mat3, Vec2, Vec3};
 use vkrt::{Buffer, Draw, Error, Image2D, Normalized, Result, data, kernel, uniform, vertex};
 
-fn module(name: &str, body: &str, options: &Options) -> Result<Module> {
-    Module::from_glsl(name, &format!("#version 450\n{body}"), options)
+fn module(name: &str, body: &str, builder: &ModuleBuilder) -> Result<Module> {
+    builder.load_glsl(name, &format!("#version 450\n{body}"))
 }
 
 fn compute(body: &str) -> Result<Compute> {
-    Compute::new(module("test.comp", body, &Options::new())?)
+    Compute::new(module("test.comp", body, &Module::builder())?)
 }
 
 #[data]
@@ -56,7 +56,7 @@ fn every_kind_of_argument_reaches_the_shader() {
             Arg::resource("weights", &weights),
             Arg::uniform("world", &world),
             Arg::spec("gain", 3.0f32),
-            Arg::resource("anything", &particles).at(1, 0),
+            Arg::resource("anything", &particles).binding(1, 0),
             Arg::push("mass", &2.0f32),
         ];
         gpu.run(&kernel.bind(&args)?, 2)?;
@@ -151,7 +151,7 @@ fn it_is_ordered_with_typed_kernels_and_a_recording_outlives_it() {
 #[test]
 fn in_place_allows_overlap_and_pointers_need_consent() {
     with_gpu(|gpu| {
-        let add = Compute::new(module("add.comp", ADD, &Options::new().in_place())?)?;
+        let add = Compute::new(module("add.comp", ADD, &Module::builder().in_place())?)?;
         let y = Buffer::from_slice(gpu, &[2u32])?;
         gpu.run(&add.bind(&[Arg::resource("y", &y), Arg::resource("x", &y), Arg::push("a", &10u32)])?, 1)?;
         assert_eq!(y.to_vec()?, [22]);
@@ -161,11 +161,11 @@ fn in_place_allows_overlap_and_pointers_need_consent() {
             layout(push_constant) uniform Push { Words target; };
             void main() { target.words[0]++; }";
         assert!(matches!(
-            shader_error(module("p.comp", source, &Options::new())),
+            shader_error(module("p.comp", source, &Module::builder())),
             ShaderError::Pointers { .. }
         ));
         // SAFETY: the shader touches the first word of a buffer that has one.
-        let kernel = Compute::new(module("p.comp", source, &unsafe { Options::new().pointers() })?)?;
+        let kernel = Compute::new(module("p.comp", source, &unsafe { Module::builder().pointers() })?)?;
         gpu.run(&kernel.bind(&[Arg::push("target", &y.ptr()?)])?, 1)?;
         assert_eq!(y.to_vec()?, [23]);
         shader_error(kernel.bind(&[Arg::push("target", &y.cast::<f32>()?.ptr()?)]));
@@ -218,7 +218,7 @@ fn vertices_and_instances_are_matched_with_the_inputs_and_drawn() {
             layout(push_constant) uniform Push { float blue; };
             void main() { color = shade + vec4(0, 0, blue, 0); }";
         let stages =
-            [module("a.frag", fragment, &Options::new())?, module("a.vert", vertex, &Options::new())?];
+            [module("a.frag", fragment, &Module::builder())?, module("a.vert", vertex, &Module::builder())?];
         let args = [Arg::push("blue", &1.0f32)];
         let error = shader_error(Graphics::<Corner>::new(stages.clone())?.bind(&args));
         assert!(error.to_string().contains("no field feeds the shader's input `float column`"), "{error}");
@@ -244,7 +244,7 @@ fn a_fragment_shader_alone_covers_the_target() {
             layout(location = 0) in vec2 uv;
             layout(location = 0) out vec4 color;
             void main() { color = vec4(step(0.5, uv), 0, 1); }";
-        let quarters: Graphics = Graphics::new([module("a.frag", source, &Options::new())?])?;
+        let quarters: Graphics = Graphics::new([module("a.frag", source, &Module::builder())?])?;
         let (image, mut cmd): (Image2D, _) = (Image2D::new(gpu, [2, 2])?, gpu.commands()?);
         cmd.pass(image.load(), None)?.draw(&quarters.bind(&[])?, 3)?;
         cmd.submit()?;

@@ -4,7 +4,7 @@ use crate::common::with_gpu;
 use crate::{assert_error, new_folder, shader_error};
 use std::fs;
 use vkrt::dynamic::reflect::{DescriptorKind, LinkError, LoadError};
-use vkrt::dynamic::{Arg, Compute, Graphics, Module, Options, ShaderError, Stage};
+use vkrt::dynamic::{Arg, Compute, Graphics, Module, ShaderError, Stage};
 use vkrt::{Buffer, Error, Gpu, Result};
 
 const FILL: &str = "#version 450
@@ -22,13 +22,14 @@ fn first_value(gpu: &Gpu, module: Module) -> Result<u32> {
 #[test]
 fn glsl_is_inspected_saved_and_loaded_again_as_spirv() {
     with_gpu(|gpu| {
-        let options = Options::new().define("SCALE", 6).include_source("value.glsl", "const uint VALUE = 7;");
-        let compiled = Module::from_glsl("fill.comp", FILL, &options)?;
+        let builder =
+            Module::builder().define("SCALE", 6).include_source("value.glsl", "const uint VALUE = 7;");
+        let compiled = builder.load_glsl("fill.comp", FILL)?;
         let folder = new_folder("save");
         compiled.save(folder.join("fill.spv"))?;
         assert_error!(compiled.save(folder.join("absent/fill.spv")), Error::File { .. });
-        let opened = Module::open(folder.join("fill.spv"), &Options::new())?;
-        let given = Module::from_spirv("fill", compiled.spirv(), &Options::new().entry("main"))?;
+        let opened = Module::open(folder.join("fill.spv"))?;
+        let given = Module::builder().entry("main").load_spirv("fill", compiled.spirv())?;
 
         let [entry] = &Module::entry_points(opened.spirv())?[..] else { panic!("expected one entry point") };
         assert_eq!((&*entry.name, entry.stage), ("main", Some(Stage::Compute)));
@@ -50,49 +51,46 @@ fn includes_come_from_memory_then_from_beside_the_file_then_from_folders() {
         let path = folder.join("fill.comp");
         fs::write(&path, format!("\u{feff}{}", FILL.replace('\n', "\r\n"))).unwrap();
         fs::write(library.join("value.glsl"), "const uint VALUE = 1;").unwrap();
-        let options = Options::new().define("SCALE", 1).include_dir(&library);
-        assert_eq!(first_value(gpu, Module::open(&path, &options)?)?, 1);
-        assert_eq!(first_value(gpu, Module::from_glsl("fill.comp", FILL, &options)?)?, 1);
+        let builder = Module::builder().define("SCALE", 1).include_dir(&library);
+        assert_eq!(first_value(gpu, builder.open(&path)?)?, 1);
+        assert_eq!(first_value(gpu, builder.load_glsl("fill.comp", FILL)?)?, 1);
 
         fs::write(folder.join("value.glsl"), "const uint VALUE = 2;").unwrap();
-        let module = Module::open(&path, &options)?;
+        let module = builder.open(&path)?;
         assert_eq!(module.files(), [path.clone(), folder.join("value.glsl")]);
         assert_eq!(first_value(gpu, module)?, 2);
-        let options = options.include_source("value.glsl", "const uint VALUE = 3;");
-        assert_eq!(first_value(gpu, Module::open(&path, &options)?)?, 3);
+        let builder = builder.include_source("value.glsl", "const uint VALUE = 3;");
+        assert_eq!(first_value(gpu, builder.open(&path)?)?, 3);
         Ok(())
     });
 }
 
 #[test]
 fn bad_sources_are_errors_that_name_the_cause() {
-    let options =
-        Options::new().define("SCALE", 1).include_source("value.glsl", "\nconst uint VALUE = oops;");
-    let ShaderError::Load(LoadError::Glsl(found)) =
-        shader_error(Module::from_glsl("fill.comp", FILL, &options))
-    else {
+    let builder =
+        Module::builder().define("SCALE", 1).include_source("value.glsl", "\nconst uint VALUE = oops;");
+    let ShaderError::Load(LoadError::Glsl(found)) = shader_error(builder.load_glsl("fill.comp", FILL)) else {
         panic!("expected a compile error")
     };
     assert_eq!((&*found[0].file, found[0].line.as_ref().unwrap().0), ("value.glsl", 2));
 
-    let absent = shader_error(Module::open("blur.comp", &options));
+    let absent = shader_error(builder.open("blur.comp"));
     assert!(
         matches!(absent, ShaderError::Load(LoadError::NotFound { .. })),
         "a path is taken as it is given"
     );
-    let spirv = Module::open("shaders/blur.comp", &options).unwrap().spirv().to_vec();
+    let spirv = builder.open("shaders/blur.comp").unwrap().spirv().to_vec();
     for broken in [&[][..], b"not SPIR-V at all...", &spirv[..spirv.len() / 2], &spirv[1..]] {
-        let error = shader_error(Module::from_spirv("broken", broken, &options));
+        let error = shader_error(builder.load_spirv("broken", broken));
         assert!(matches!(error, ShaderError::Load(LoadError::InvalidSpirv { .. })), "{error}");
     }
-    let error = shader_error(Module::from_spirv("blur", &spirv, &options.entry("other")));
+    let error = shader_error(builder.entry("other").load_spirv("blur", &spirv));
     assert!(error.to_string().contains("`main` (compute)"), "{error}");
 }
 
 #[test]
 fn stages_must_suit_their_use_and_one_another() {
-    let stage =
-        |name, body| Module::from_glsl(name, &format!("#version 450\n{body}"), &Options::new()).unwrap();
+    let stage = |name, body| Module::from_glsl(name, &format!("#version 450\n{body}")).unwrap();
     let (compute, vertex) = (stage("a.comp", "void main() {}"), stage("a.vert", "void main() {}"));
     let fragment = stage(
         "a.frag",

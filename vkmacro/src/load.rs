@@ -4,7 +4,7 @@ use crate::Attribute;
 use crate::parse::{Errors, Options, Source};
 use proc_macro2::Span;
 use std::path::Path;
-use vkshader::link::Program;
+use vkshader::link::{Program, suits_full_screen};
 use vkshader::{Precompiled, Shader, Stage};
 
 /// What draws a fragment shader that has no vertex shader: one triangle that covers the viewport.
@@ -49,48 +49,29 @@ pub fn load(
     let (mut stages, mut origins) = (Vec::new(), Vec::new());
     for (index, source) in options.sources.iter().enumerate() {
         let (span, stage) = (source.text.span(), stage_of(source, index, options.sources.len()));
-        let entry =
-            options.entries.iter().find(|(other, _)| Some(*other) == stage).map(|(_, entry)| entry.clone());
-        let compile = vkshader::Options {
-            stage,
-            entry: entry.or(options.compile.entry.clone()),
-            ..options.compile.clone()
+        let Ok((shader, origin)) =
+            load_stage(name, source, stage, options).map_err(|error| errors.at(span, error))
+        else {
+            continue;
         };
-        let (text, label) =
-            (source.text.value(), format!("{name}.{}", stage.map_or("glsl", Stage::extension)));
-        let source = match source.inline {
-            true => vkshader::Source::Glsl { name: &label, text: &text },
-            false => vkshader::Source::File(Path::new(&text)),
-        };
-        let compile = in_this_build(compile);
-        // Read first, so that an edit during the build looks like an edit after it.
-        let inputs = cfg!(feature = "dynamic").then(|| vkshader::inputs(source, &compile).ok()).flatten();
-        let loaded = vkshader::load(source, &compile);
-        if let (Ok(shader), Some(inputs)) = (&loaded, inputs) {
-            let (name, text) = if options.sources[index].inline { (label, Some(text)) } else { (text, None) };
-            let options = vkshader::Options { stage: Some(shader.interface.stage), ..compile };
-            origins.push(Origin { name, text, options, inputs });
+        if attribute == Attribute::Raster && shader.interface.stage == Stage::Compute {
+            errors.at(span, "this is a compute shader; use `#[kernel]`");
+            continue;
         }
-        match loaded {
-            Ok(shader) if attribute == Attribute::Raster && shader.interface.stage == Stage::Compute => {
-                errors.at(span, "this is a compute shader; use `#[kernel]`");
-            }
-            Ok(shader) if shader.interface.pointers && options.pointers.is_none() => {
-                let message = "this shader uses buffer references, which can reach any memory\n\
-                               add `unsafe(pointers)` to the attribute to promise that it stays within live buffers";
-                errors.at(span, message);
-                stages.push((shader, span));
-            }
-            Ok(shader) => stages.push((shader, span)),
-            Err(error) => errors.at(span, error),
+        if shader.interface.pointers && options.pointers.is_none() {
+            let message = "this shader uses buffer references, which can reach any memory\n\
+                           add `unsafe(pointers)` to the attribute to promise that it stays within live buffers";
+            errors.at(span, message);
         }
+        stages.push((shader, span));
+        origins.extend(origin);
     }
     if stages.len() < options.sources.len() {
         return None;
     }
     stages.sort_by_key(|(shader, _)| shader.interface.stage);
     if let [(lone, span)] = &stages[..]
-        && lone.interface.suits_full_screen()
+        && suits_full_screen(&lone.interface)
     {
         let compile = in_this_build(vkshader::Options { stage: Some(Stage::Vertex), ..Default::default() });
         let source = vkshader::Source::Glsl { name: "full_screen.vert", text: FULL_SCREEN };
@@ -98,7 +79,7 @@ pub fn load(
         stages.insert(0, (vertex, *span));
     }
 
-    match Program::link(&stages.iter().map(|(shader, _)| &shader.interface).collect::<Vec<_>>()) {
+    match Program::link(&stages.iter().map(|(shader, _)| shader).collect::<Vec<_>>()) {
         Ok(program) => {
             Some(Loaded { shaders: stages.into_iter().map(|(shader, _)| shader).collect(), program, origins })
         }
@@ -108,6 +89,31 @@ pub fn load(
             None
         }
     }
+}
+
+/// The origin is there only if hot reload needs it.
+fn load_stage(
+    owner: &syn::Ident,
+    source: &Source,
+    stage: Option<Stage>,
+    options: &Options,
+) -> vkshader::Result<(Shader, Option<Origin>)> {
+    let entry = options.entries.iter().find(|(other, _)| Some(*other) == stage).map(|(_, entry)| entry);
+    let entry = entry.or(options.compile.entry.as_ref()).cloned();
+    let options = in_this_build(vkshader::Options { stage, entry, ..options.compile.clone() });
+    let (name, text) = match source.inline {
+        true => (format!("{owner}.{}", stage.map_or("glsl", Stage::extension)), Some(source.text.value())),
+        false => (source.text.value(), None),
+    };
+    let source = match &text {
+        Some(text) => vkshader::Source::Glsl { name: &name, text },
+        None => vkshader::Source::File(Path::new(&name)),
+    };
+    // Read first, so that an edit during the build looks like an edit after it.
+    let inputs = cfg!(feature = "dynamic").then(|| vkshader::inputs(source, &options)).transpose()?;
+    let shader = vkshader::load(source, &options)?;
+    let options = vkshader::Options { stage: Some(shader.interface.stage), ..options };
+    Ok((shader, inputs.map(|inputs| Origin { name, text, options, inputs })))
 }
 
 /// The stage that the option's name or the file's tells, or else its place among `count` sources.

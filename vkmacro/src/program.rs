@@ -2,7 +2,7 @@
 
 use crate::emit::{self, Subject};
 use crate::load::{self, Loaded};
-use crate::parse::{self, Errors, Field, Options};
+use crate::parse::{self, Errors, Options};
 use crate::{Attribute, generate};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -38,35 +38,40 @@ pub fn expand(
     };
 
     let subject = Subject { attribute, options, input: &input, fields: &fields, buffers };
-    let assigned = loaded.as_ref().filter(|_| errors.is_empty()).and_then(|loaded| {
-        check_buffers(&subject, &loaded.program, errors);
-        Some((loaded, assign(&loaded.program, &input.ident, &fields, errors)?))
-    });
-    let impls = match assigned {
-        Some((loaded, assignment)) if errors.is_empty() => emit::impls(&subject, loaded, &assignment),
-        _ => emit::stub(&subject),
-    };
+    let impls = loaded.and_then(|loaded| checked_impls(&subject, &loaded, errors));
+    let impls = impls.unwrap_or_else(|| emit::stub(&subject));
     quote!(#input #generated #impls)
 }
 
-fn assign<'a>(
-    program: &'a Program,
-    name: &syn::Ident,
-    fields: &[Field],
-    errors: &mut Errors,
-) -> Option<Assignment<'a>> {
-    let report = |found: Vec<vkshader::link::FieldError>| {
-        for error in found {
-            errors.at(error.field().map_or(name, |index| &fields[index].ident).span(), error);
-        }
-    };
-    program.assign(&fields.iter().map(|field| field.link.clone()).collect::<Vec<_>>()).map_err(report).ok()
+/// `None` after any mistake.
+fn checked_impls(subject: &Subject<'_>, loaded: &Loaded, errors: &mut Errors) -> Option<TokenStream> {
+    if !errors.is_empty() {
+        return None;
+    }
+    check_buffers(subject, &loaded.program, errors);
+    let fields: Vec<_> = subject.fields.iter().map(|field| field.link.clone()).collect();
+    let assignment = loaded.program.assign(&fields);
+    report(subject, &assignment, errors);
+    errors.is_empty().then(|| emit::impls(subject, loaded, &assignment))
+}
+
+fn report(subject: &Subject<'_>, assignment: &Assignment<'_>, errors: &mut Errors) {
+    for (field, error) in &assignment.errors {
+        errors.at(subject.fields[*field].ident.span(), error);
+    }
+    // A field with an error was most likely meant for what is left without one.
+    if assignment.errors.is_empty() && !assignment.unbound.is_empty() {
+        let lines = assignment.unbound.iter().map(|it| format!("\n{}: add `{}`", it.label, it.field));
+        let message = format!("no field for what the shader uses:{}", lines.collect::<String>());
+        errors.at(subject.input.ident.span(), message);
+    }
 }
 
 fn check_buffers(subject: &Subject<'_>, program: &Program, errors: &mut Errors) {
     if let (Some(input), [None, None]) = (program.inputs.first(), &subject.buffers) {
         let message = format!(
-            "nothing feeds the vertex shader's input `{} {}`\nadd `vertex = T` to the attribute, where `T` is a `#[vertex]` struct",
+            "nothing feeds the vertex shader's input `{} {}`\n\
+             add `vertex = T` to the attribute, where `T` is a `#[vertex]` struct",
             input.ty, input.name
         );
         errors.at(subject.options.sources[0].text.span(), message);

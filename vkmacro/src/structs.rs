@@ -1,6 +1,6 @@
 //! `#[data]`, `#[vertex]`, `#[push]` and `#[uniform]`: a struct describes itself to the checker.
 
-use crate::emit::{self, spanned_call};
+use crate::emit::{self, Spell, spanned_call};
 use crate::parse::{self, Errors, Glsl, Supplied};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -32,15 +32,16 @@ pub fn expand_written(
     mut input: DeriveInput,
     errors: &mut Errors,
 ) -> TokenStream {
-    let generic = input.generics.params.first().map(parse::refuse_parameter);
-    let supplied = match generic {
-        None if purpose.is_pod() => parse::take_supplied_derives(&mut input.attrs),
-        _ => Supplied::default(),
-    };
-    errors.keep(generic.map_or(Ok(()), Err));
+    let mut supplied = Supplied::default();
+    if let Some(parameter) = input.generics.params.first() {
+        errors.push(parse::refuse_parameter(parameter));
+    } else if purpose.is_pod() {
+        supplied = parse::take_supplied_derives(&mut input.attrs);
+    }
     expand(purpose, krate, input, supplied, errors)
 }
 
+/// Expands a struct, the user's or a generated one.
 pub fn expand(
     purpose: Purpose,
     krate: &Path,
@@ -55,8 +56,8 @@ pub fn expand(
     let fields = data.fields.clone();
     let newtype = matches!(fields, Fields::Unnamed(_));
     if let (Fields::Unnamed(unnamed), true) = (&fields, fields.len() != 1 || purpose == Purpose::Vertex) {
-        errors
-            .at(unnamed.paren_token.span.join(), "fields match the shader's by name; declare them in braces");
+        let message = "fields match the shader's by name; declare them in braces";
+        errors.at(unnamed.paren_token.span.join(), message);
         return quote!(#input);
     }
     if !input.generics.params.is_empty() {
@@ -73,7 +74,7 @@ pub fn expand(
     let value = describe(purpose, ident, &fields, &marks);
     let pod = purpose.is_pod().then(|| pod(ident, &fields, supplied));
     let vertex = (purpose == Purpose::Vertex).then(|| {
-        let locations = marks.iter().map(|mark| emit::option(mark.location));
+        let locations = marks.iter().map(|mark| mark.location.spell());
         quote! {
             impl __vk::Vertex for #ident {
                 const LAYOUT: __vk::VertexLayout<'static> =
@@ -113,9 +114,11 @@ fn describe(purpose: Purpose, ident: &syn::Ident, fields: &Fields, marks: &[Glsl
         .collect();
     let (mut offsets, mut members) = (TokenStream::new(), Vec::new());
     for (chunk, fields) in named.chunks(OFFSETS_PER_CONSTANT).enumerate() {
-        let (constant, len, idents) =
-            (format_ident!("__OFFSETS{chunk}"), fields.len(), fields.iter().map(|(field, ..)| field));
-        offsets.extend(quote!(const #constant: [::core::primitive::usize; #len] = [#(::core::mem::offset_of!(#ident, #idents)),*];));
+        let (constant, len) = (format_ident!("__OFFSETS{chunk}"), fields.len());
+        let idents = fields.iter().map(|(field, ..)| field);
+        offsets.extend(quote! {
+            const #constant: [::core::primitive::usize; #len] = [#(::core::mem::offset_of!(#ident, #idents)),*];
+        });
         for (index, (field, ty, mark)) in fields.iter().enumerate() {
             let name = field.unraw().to_string();
             let keys = vkshader::link::field_keys(mark.name.as_ref().unwrap_or(&name));

@@ -12,8 +12,10 @@ pub use std::borrow::Cow::Borrowed;
 #[cfg(feature = "dynamic")]
 pub use {
     crate::command::Command,
-    crate::dynamic::reload::{Live, Recipe, StageRecipe},
-    crate::dynamic::{Arg, Stage as SourceStage, Vulkan},
+    crate::dynamic::Vulkan,
+    crate::dynamic::arg::{Arg, at_push_block, push_arg, spec_arg, uniform_arg},
+    crate::dynamic::live::Live,
+    crate::dynamic::recipe::{Recipe, StageRecipe},
 };
 
 /// Keeps what it is given only with the `dynamic` feature. The attributes cannot tell: a build script

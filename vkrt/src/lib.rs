@@ -20,8 +20,7 @@ mod macros;
 
 // Each layer imports only from those above it.
 mod error;
-#[doc(hidden)]
-pub mod layout;
+mod layout;
 
 mod device;
 
@@ -56,7 +55,7 @@ pub use command::{
 pub use compute::{Grid, Kernel};
 pub use device::{DeviceChoice, DeviceInfo, DeviceKind, ForeignDevice, Memory, MemoryReport};
 pub use error::{Error, Rejection, Result};
-pub use layout::{Data, Normalized, Padded, RowMajor, Value, Vertex};
+pub use layout::{Data, Normalized, Padded, RowMajor, Spec, Value, Vertex};
 pub use queue::{Gpu, GpuBuilder, KernelTiming, RawGpu};
 pub use raster::*;
 pub use resource::*;

@@ -92,9 +92,9 @@ impl<'a> Key<'a> {
         };
         let Some((files, compiled)) = contents else { return Err(Unusable::Corrupt { entry }) };
         // Files are in the order of their includes, so the first difference is the cause of the others.
-        let pairs =
+        let mut pairs =
             (0..files.len().max(self.files.len())).map(|index| (files.get(index), self.files.get(index)));
-        match pairs.into_iter().find(|(then, now)| then != now) {
+        match pairs.find(|(then, now)| then != now) {
             Some((Some((changed, _)), _) | (_, Some((changed, _)))) => {
                 Err(Unusable::Stale { entry, changed: (*changed).into() })
             }

@@ -23,7 +23,7 @@ pub enum Error {
     /// GLSL holds a zero byte.
     #[error("`{file}` is not UTF-8 text; save it as UTF-8, or end its name in `.spv` if it is SPIR-V")]
     NotText { file: String },
-    /// The shader passes one of the [`limits`](crate::limits).
+    /// The shader is larger, or nests deeper, than is allowed.
     #[error("the shader passes the limit of {limit} {what}")]
     Limit { what: &'static str, limit: usize },
     /// Nothing tells the stage of some GLSL.
@@ -84,6 +84,7 @@ fn lines(items: impl IntoIterator<Item: fmt::Display>) -> String {
 
 /// Why a shader's entry in `spirv/` cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Unusable {
     #[error("it is not SPIR-V")]
@@ -100,6 +101,7 @@ pub enum Unusable {
 
 /// One error from the GLSL compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// The file, relative to the root where it lies under it, or the name of a source in memory.
     pub file: String,
@@ -121,6 +123,7 @@ impl fmt::Display for Diagnostic {
 
 /// An entry point of a module.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct EntryPoint {
     /// Its name.
     pub name: String,

@@ -1,10 +1,11 @@
 //! What one entry point asks of the program that runs it.
 
-use crate::{Scalar, Size, Stage, Struct, Type};
+use crate::{ArrayBound, DescriptorKind, ImageShape, Primitive, Scalar, Size, Stage, Struct, Type};
 use std::{ops::Range, sync::Arc};
 
 /// Everything that one entry point declares and needs. Names are empty where they were stripped.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Interface {
     /// The entry point's name in the module.
     pub entry: String,
@@ -23,7 +24,7 @@ pub struct Interface {
     /// Bytes of the `shared` variables that it uses, without padding.
     pub shared_bytes: Size,
     /// The arrays whose length specialization sets.
-    pub bounds: Vec<Bound>,
+    pub bounds: Vec<ArrayBound>,
     /// What each [`Type::Pointer`] points to: a struct, when the source is GLSL.
     pub pointees: Vec<Type>,
     /// Whether the module can reach memory through buffer references.
@@ -32,6 +33,10 @@ pub struct Interface {
     pub inputs: Vec<Varying>,
     /// Stage outputs, likewise.
     pub outputs: Vec<Varying>,
+    /// The components that count against a device's limit on the stage's inputs.
+    pub input_components: u32,
+    /// Likewise for its outputs.
+    pub output_components: u32,
     /// The module's `OpCapability` operands.
     pub capabilities: Vec<u32>,
     /// The module's `OpExtension` names.
@@ -44,8 +49,16 @@ pub struct Interface {
     pub writes_point_size: bool,
 }
 
+impl Interface {
+    /// The work group's size when nothing is specialized.
+    pub fn default_local_size(&self) -> [u32; 3] {
+        self.local_size.each_ref().map(|size| size.default_value().unwrap_or(1))
+    }
+}
+
 /// One descriptor binding.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Binding {
     /// The descriptor set.
     pub set: u32,
@@ -64,6 +77,7 @@ pub struct Binding {
 
 /// What the instructions that an entry point can reach do with a variable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Access {
     /// Whether any of them names it.
     pub used: bool,
@@ -77,6 +91,7 @@ pub struct Access {
 
 /// One variable on a binding.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct View {
     /// The variable's name; empty for a block with no instance name.
     pub name: String,
@@ -112,24 +127,41 @@ pub enum Resource {
     AccelerationStructure,
 }
 
-/// A Vulkan descriptor type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum DescriptorKind {
-    StorageBuffer,
-    UniformBuffer,
-    StorageImage,
-    SampledImage,
-    CombinedImageSampler,
-    Sampler,
-    StorageTexelBuffer,
-    UniformTexelBuffer,
-    InputAttachment,
-    AccelerationStructure,
+impl Resource {
+    /// Its type as GLSL spells it on a binding of this kind.
+    pub fn glsl(&self, kind: DescriptorKind) -> String {
+        let image = match self {
+            Self::Block(block) if kind == DescriptorKind::UniformBuffer => {
+                return format!("uniform {}", block.name);
+            }
+            Self::Block(block) => return format!("buffer {}", block.name),
+            Self::Sampler => return "sampler".into(),
+            Self::AccelerationStructure => return "accelerationStructureEXT".into(),
+            Self::Image(image) => image,
+        };
+        let prefix = match image.scalar {
+            Scalar::I64 => "i64",
+            Scalar::U64 => "u64",
+            Scalar::I8 | Scalar::I16 | Scalar::I32 => "i",
+            Scalar::U8 | Scalar::U16 | Scalar::U32 => "u",
+            _ => "",
+        };
+        let noun = match kind {
+            DescriptorKind::StorageImage => "image",
+            DescriptorKind::CombinedImageSampler => "sampler",
+            DescriptorKind::StorageTexelBuffer => "imageBuffer",
+            DescriptorKind::UniformTexelBuffer => "samplerBuffer",
+            DescriptorKind::InputAttachment => "subpassInput",
+            _ => "texture",
+        };
+        let shape = image.shape.map_or("", ImageShape::glsl_suffix);
+        format!("{prefix}{noun}{shape}{}", if image.shadow { "Shadow" } else { "" })
+    }
 }
 
 /// An image type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Image {
     /// `None` for texel buffers and input attachments.
     pub shape: Option<ImageShape>,
@@ -141,23 +173,9 @@ pub struct Image {
     pub shadow: bool,
 }
 
-/// The part of an image's type that GLSL spells after `image`, `texture` or `sampler`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum ImageShape {
-    D1,
-    D1Array,
-    D2,
-    D2Array,
-    D2Multisampled,
-    D2MultisampledArray,
-    D3,
-    Cube,
-    CubeArray,
-}
-
 /// A push constant block.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Push {
     /// The variable's name; empty when the block has no instance name.
     pub name: String,
@@ -173,6 +191,7 @@ pub struct Push {
 
 /// The specialization constants that share one id.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SpecConstant {
     /// The `constant_id`.
     pub id: u32,
@@ -185,19 +204,9 @@ pub struct SpecConstant {
     pub defaults: Vec<u64>,
 }
 
-/// An array whose specialized length must stay within `1..=max`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bound {
-    /// The array, as `Block.member` or a variable's name.
-    pub name: String,
-    /// Its length.
-    pub len: Size,
-    /// The length past which it would overlap what follows it; `u32::MAX` when nothing does.
-    pub max: u32,
-}
-
 /// A stage input or output. A block gives one per member.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Varying {
     /// The variable's or the block member's name.
     pub name: String,
@@ -219,6 +228,7 @@ pub struct Varying {
 
 /// One scalar or vector of a [`Varying`]. Three or four 64-bit components also take the next location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Slot {
     /// Its location.
     pub location: u32,
@@ -232,18 +242,7 @@ pub struct Slot {
 
 impl Slot {
     /// Whether it reaches the last component of its location, which in a colour output is alpha.
-    pub fn has_fourth_component(&self) -> bool {
+    pub(crate) fn has_fourth_component(&self) -> bool {
         self.component + self.len >= 4
     }
-}
-
-/// The input of a geometry stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Primitive {
-    Points,
-    Lines,
-    LinesAdjacency,
-    Triangles,
-    TrianglesAdjacency,
 }

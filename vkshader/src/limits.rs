@@ -15,6 +15,6 @@ pub const INTERFACE_PARTS: usize = 250_000;
 /// Ids in one module, which is SPIR-V's own limit.
 pub const IDS: usize = 4_194_303;
 
-pub(crate) fn check(what: &'static str, amount: usize, limit: usize) -> crate::Result<()> {
+pub fn check(what: &'static str, amount: usize, limit: usize) -> crate::Result<()> {
     if amount > limit { Err(crate::Error::Limit { what, limit }) } else { Ok(()) }
 }

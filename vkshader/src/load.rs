@@ -7,6 +7,7 @@ use crate::{
     EntryPoint, Error, Interface, Options, Precompiled, Result, Source, Unusable, files, limits, spirv,
 };
 use std::path::{Path, PathBuf};
+use xxhash_rust::xxh64::xxh64;
 
 /// A loaded shader.
 #[derive(Clone, Debug)]
@@ -19,23 +20,43 @@ pub struct Shader {
     pub files: Vec<PathBuf>,
 }
 
+/// The files behind a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inputs {
+    /// The source and all that it includes, where they are on disk.
+    pub files: Vec<PathBuf>,
+    /// A hash of all the text, or of the SPIR-V. It changes when an edit calls for loading again.
+    pub digest: u64,
+}
+
 /// Compiles a shader if it is GLSL, and reflects one entry point.
 ///
 /// SPIR-V for GLSL comes from the first of these that has it: the `spirv/` folder, the cache, the
 /// linked shaderc, and `glslc` on `PATH`. A stale entry is never used.
 pub fn load(source: Source<'_>, options: &Options) -> Result<Shader> {
-    match source {
-        Source::Spirv(bytes) => load_spirv(bytes, Vec::new(), options),
-        Source::Glsl { name, text } => load_glsl(Origin::Memory { name, text }, options),
-        Source::File(path) => {
-            let path = files::find(&options.root, path, Path::is_file)?;
-            if files::is_spirv(&path) {
-                load_spirv(&files::read(&path, "bytes of SPIR-V", limits::SPIRV_BYTES)?, vec![path], options)
-            } else {
-                load_glsl(Origin::Disk(path), options)
-            }
+    let (contents, mut files) = read(source, options)?;
+    let (interface, module) = match contents {
+        Contents::Spirv(bytes) => {
+            (reflect(&spirv::to_words(&bytes)?, options.entry.as_deref(), options.stage)?, bytes)
         }
-    }
+        Contents::Glsl(sources) => {
+            let Compiled { plain, optimized } = fetch(&Job::new(&sources, options)?, &mut files)?;
+            (reflect(&spirv::to_words(&plain)?, None, None)?, optimized.unwrap_or(plain))
+        }
+    };
+    Ok(Shader { spirv: for_driver(module, options)?, interface, files })
+}
+
+/// Reads what [`load`] would, with no compiler, and even of GLSL that does not compile.
+pub fn inputs(source: Source<'_>, options: &Options) -> Result<Inputs> {
+    let (contents, files) = read(source, options)?;
+    let digest = match contents {
+        Contents::Spirv(bytes) => xxh64(&bytes, 0),
+        Contents::Glsl(sources) => {
+            sources.files.iter().fold(0, |digest, file| xxh64(file.text.as_bytes(), digest))
+        }
+    };
+    Ok(Inputs { files, digest })
 }
 
 /// The entry points of a SPIR-V module.
@@ -44,18 +65,28 @@ pub fn entry_points(spirv: &[u8]) -> Result<Vec<EntryPoint>> {
     Ok(spirv::Module::parse(&words)?.entries.into_iter().map(|entry| entry.point).collect())
 }
 
-fn load_spirv(bytes: &[u8], files: Vec<PathBuf>, options: &Options) -> Result<Shader> {
-    let words = spirv::to_words(bytes)?;
-    let interface = reflect(&words, options.entry.as_deref(), options.stage)?;
-    Ok(Shader { spirv: for_driver(bytes.into(), options)?, interface, files })
+enum Contents {
+    Spirv(Vec<u8>),
+    Glsl(Sources),
 }
 
-fn load_glsl(main: Origin<'_>, options: &Options) -> Result<Shader> {
+/// What a source holds, and the files that it lies in.
+fn read(source: Source<'_>, options: &Options) -> Result<(Contents, Vec<PathBuf>)> {
+    let main = match source {
+        Source::Spirv(bytes) => return Ok((Contents::Spirv(bytes.into()), Vec::new())),
+        Source::Glsl { name, text } => Origin::Memory { name, text },
+        Source::File(path) => {
+            let path = files::find(&options.root, path, Path::is_file)?;
+            if files::is_spirv(&path) {
+                let bytes = files::read(&path, "bytes of SPIR-V", limits::SPIRV_BYTES)?;
+                return Ok((Contents::Spirv(bytes), vec![path]));
+            }
+            Origin::Disk(path)
+        }
+    };
     let sources = Sources::gather(main, options)?;
-    let mut files = sources.files.iter().filter_map(|file| file.path.clone()).collect();
-    let Compiled { plain, optimized } = fetch(&Job::new(&sources, options)?, &mut files)?;
-    let interface = reflect(&spirv::to_words(&plain)?, None, None)?;
-    Ok(Shader { spirv: for_driver(optimized.unwrap_or(plain), options)?, interface, files })
+    let files = sources.files.iter().filter_map(|file| file.path.clone()).collect();
+    Ok((Contents::Glsl(sources), files))
 }
 
 fn for_driver(bytes: Vec<u8>, options: &Options) -> Result<Vec<u8>> {
@@ -66,7 +97,8 @@ fn for_driver(bytes: Vec<u8>, options: &Options) -> Result<Vec<u8>> {
     Ok(spirv::to_bytes(&if options.aliased { spirv::mark_aliased(&words)? } else { words }))
 }
 
-fn fetch(job: &Job<'_>, read: &mut Vec<PathBuf>) -> Result<Compiled> {
+/// Takes a job's SPIR-V from `spirv/`, whose entry then joins `files`, or else compiles it.
+fn fetch(job: &Job<'_>, files: &mut Vec<PathBuf>) -> Result<Compiled> {
     let (options, key) = (job.options, Key::of(job));
     let folder = options.root.join("spirv");
     let path = folder.join(&key.name);
@@ -84,7 +116,7 @@ fn fetch(job: &Job<'_>, read: &mut Vec<PathBuf>) -> Result<Compiled> {
             compiled
         }
     };
-    read.push(path);
+    files.push(path);
     Ok(compiled)
 }
 

@@ -1,6 +1,6 @@
 //! What to load, and how.
 
-use crate::Error;
+use crate::{Error, Stage};
 use std::{fmt, path::Path, path::PathBuf, str::FromStr};
 
 /// Where a shader comes from.
@@ -63,6 +63,7 @@ pub enum Precompiled {
 
 /// A Vulkan version. It parses from and displays as `1.2`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Vulkan {
     V1_0,
@@ -84,47 +85,5 @@ impl FromStr for Vulkan {
 impl fmt::Display for Vulkan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "1.{}", *self as u32)
-    }
-}
-
-/// A shader stage, in pipeline order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs)]
-pub enum Stage {
-    Compute,
-    Vertex,
-    TessellationControl,
-    TessellationEvaluation,
-    Geometry,
-    Fragment,
-}
-
-impl Stage {
-    pub(crate) const ALL: [Self; 6] = [
-        Self::Compute,
-        Self::Vertex,
-        Self::TessellationControl,
-        Self::TessellationEvaluation,
-        Self::Geometry,
-        Self::Fragment,
-    ];
-
-    /// The stage that a name such as `a.frag`, `a.frag.glsl` or `a.frag.spv` tells.
-    pub fn from_path(path: &Path) -> Option<Self> {
-        let extensions = path.file_name()?.to_str()?.split_once('.')?.1;
-        extensions.rsplit('.').find_map(|part| Self::ALL.into_iter().find(|stage| stage.extension() == part))
-    }
-
-    /// The usual extension of its files.
-    pub const fn extension(self) -> &'static str {
-        ["comp", "vert", "tesc", "tese", "geom", "frag"][self as usize]
-    }
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names =
-            ["compute", "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment"];
-        f.write_str(names[*self as usize])
     }
 }

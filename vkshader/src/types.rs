@@ -1,63 +1,7 @@
 //! Data types, with the layout that a block gives them.
 
-use crate::Size;
+use crate::{Scalar, Size};
 use std::{fmt, sync::Arc};
-
-/// A number or a truth value.
-///
-/// SPIR-V has no `bool` in memory: in a block, GLSL's `bool` and `bvec` arrive as [`Scalar::U32`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Scalar {
-    Bool,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F16,
-    F32,
-    F64,
-    BF16,
-    F8E4M3,
-    F8E5M2,
-}
-
-impl Scalar {
-    /// Its width; 4 for a `bool`.
-    pub const fn bytes(self) -> u32 {
-        match self {
-            Self::I8 | Self::U8 | Self::F8E4M3 | Self::F8E5M2 => 1,
-            Self::I16 | Self::U16 | Self::F16 | Self::BF16 => 2,
-            Self::Bool | Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-
-    /// GLSL's name for it, and the prefix of its `vec` and `mat` types.
-    const fn glsl(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Bool => ("bool", "b"),
-            Self::I8 => ("int8_t", "i8"),
-            Self::U8 => ("uint8_t", "u8"),
-            Self::I16 => ("int16_t", "i16"),
-            Self::U16 => ("uint16_t", "u16"),
-            Self::I32 => ("int", "i"),
-            Self::U32 => ("uint", "u"),
-            Self::I64 => ("int64_t", "i64"),
-            Self::U64 => ("uint64_t", "u64"),
-            Self::F16 => ("float16_t", "f16"),
-            Self::F32 => ("float", ""),
-            Self::F64 => ("double", "d"),
-            Self::BF16 => ("bfloat16_t", "bf16"),
-            Self::F8E4M3 => ("floate4m3_t", "fe4m3"),
-            Self::F8E5M2 => ("floate5m2_t", "fe5m2"),
-        }
-    }
-}
 
 /// A data type. Strides and offsets are zero in stage inputs and outputs, which have no layout.
 ///
@@ -131,9 +75,9 @@ impl Type {
         match self {
             Self::Scalar(scalar) => scalar.bytes(),
             Self::Vector(scalar, len) => scalar.bytes() * len,
-            Self::Matrix(Matrix { scalar, columns, rows, stride, row_major }) => {
-                let (vectors, len) = if *row_major { (rows, columns) } else { (columns, rows) };
-                stride.saturating_mul(vectors - 1).saturating_add(scalar.bytes() * len)
+            Self::Matrix(matrix) => {
+                let last = matrix.stride.saturating_mul(matrix.vector_count() - 1);
+                last.saturating_add(matrix.scalar.bytes() * matrix.vector_len())
             }
             Self::Array(array) => match array.default_len() {
                 None | Some(0) => 0,
@@ -142,6 +86,27 @@ impl Type {
             Self::Struct(inner) => inner.extent(),
             Self::Pointer(_) => 8,
         }
+    }
+
+    /// Whether it is or holds a runtime array.
+    pub(crate) fn is_endless(&self) -> bool {
+        match self {
+            Self::Array(array) => array.len.is_none() || array.element.is_endless(),
+            Self::Struct(inner) => inner.members.iter().any(|member| member.ty.is_endless()),
+            _ => false,
+        }
+    }
+}
+
+impl Matrix {
+    /// How many vectors it is stored as: its columns, or its rows when `row_major`.
+    pub fn vector_count(&self) -> u32 {
+        if self.row_major { self.rows } else { self.columns }
+    }
+
+    /// The length of each of those vectors.
+    pub fn vector_len(&self) -> u32 {
+        if self.row_major { self.columns } else { self.rows }
     }
 }
 
@@ -153,15 +118,16 @@ impl Array {
 }
 
 impl Struct {
+    /// The members by rising offset.
+    pub fn in_memory_order(&self) -> Vec<&Member> {
+        let mut members: Vec<_> = self.members.iter().collect();
+        members.sort_by_key(|member| member.offset);
+        members
+    }
+
     /// See [`Type::extent`].
     pub fn extent(&self) -> u32 {
         self.members.iter().map(|member| member.offset.saturating_add(member.ty.extent())).max().unwrap_or(0)
-    }
-}
-
-impl fmt::Display for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.glsl().0)
     }
 }
 
@@ -169,12 +135,12 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Scalar(scalar) => scalar.fmt(f),
-            Self::Vector(scalar, len) => write!(f, "{}vec{len}", scalar.glsl().1),
+            Self::Vector(scalar, len) => write!(f, "{}vec{len}", scalar.glsl_prefix()),
             Self::Matrix(Matrix { scalar, columns, rows, .. }) if columns == rows => {
-                write!(f, "{}mat{columns}", scalar.glsl().1)
+                write!(f, "{}mat{columns}", scalar.glsl_prefix())
             }
             Self::Matrix(Matrix { scalar, columns, rows, .. }) => {
-                write!(f, "{}mat{columns}x{rows}", scalar.glsl().1)
+                write!(f, "{}mat{columns}x{rows}", scalar.glsl_prefix())
             }
             Self::Array(_) => {
                 let (mut inner, mut lengths) = (self, String::new());

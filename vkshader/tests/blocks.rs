@@ -235,7 +235,7 @@ fn deep_and_multiplying_types_are_refused() {
         )
     };
     assert_eq!(block(&kernel(&nest(60, "a")), 0).extent(), 4);
-    assert!(matches!(refusal(&nest(70, "a")), Error::Limit { limit: vkshader::limits::TYPE_DEPTH, .. }));
-    let limit = vkshader::limits::INTERFACE_PARTS;
+    assert!(matches!(refusal(&nest(70, "a")), Error::Limit { limit: 64, .. }));
+    let limit = 250_000;
     assert!(matches!(refusal(&nest(9, "a, b, c, d")), Error::Limit { limit: found, .. } if found == limit));
 }

@@ -3,6 +3,7 @@
 mod common;
 
 use common::*;
+use vkshader::link::{Field, Program, Role, Selector};
 use vkshader::{Error, Options, Result, Shader, Size, Source, Stage};
 
 /// Three entry points with no names but their own. `first` and `second` put different buffers on one binding.
@@ -133,6 +134,25 @@ fn every_truncation_is_refused() {
     }
 }
 
+/// Links a shader, and binds a field to each thing that it declares.
+fn bind_all(shader: &Shader) {
+    let Ok(program) = Program::link(&[shader]) else { return };
+    let field = |role, selector| Field { name: "field".into(), role, selector: Some(selector) };
+    let mut fields = Vec::new();
+    for shared in &program.bindings {
+        let role = if shared.by_value(shared.main_view()).is_ok() { Role::Uniform } else { Role::Resource };
+        fields.push(field(
+            role,
+            Selector::Binding { set: shared.binding.set, binding: shared.binding.binding },
+        ));
+    }
+    fields.extend((0..program.pushes.len()).map(|index| field(Role::Push, Selector::Push(index))));
+    fields.extend(program.specs.iter().map(|spec| field(Role::Spec, Selector::Id(spec.id))));
+    let assignment = program.assign(&fields);
+    assert_eq!(assignment.targets().len() + assignment.errors.len(), fields.len());
+    assert_eq!(assignment.describe("all").bindings.len(), program.bindings.len());
+}
+
 #[test]
 fn no_corrupt_word_panics() {
     let spirv = rich_module();
@@ -144,7 +164,10 @@ fn no_corrupt_word_panics() {
         {
             let mut bytes = spirv.clone();
             bytes[at..at + 4].copy_from_slice(&corrupt.to_le_bytes());
-            *if entry(&bytes, None, None).is_ok() { &mut accepted } else { &mut refused } += 1;
+            match entry(&bytes, None, None).inspect(bind_all) {
+                Ok(_) => accepted += 1,
+                Err(_) => refused += 1,
+            }
         }
     }
     assert!(accepted > 0 && refused > 0);

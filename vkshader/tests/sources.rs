@@ -3,7 +3,9 @@
 mod common;
 
 use common::*;
-use vkshader::{Error, Options, Size, Source, Stage, limits};
+use vkshader::{Error, Options, Size, Source, Stage};
+
+const SOURCE_BYTES: usize = 16 << 20;
 
 const MAIN: &str = "#version 450\n#include \"size.glsl\"\nlayout(local_size_x = SIZE) in;\nvoid main() {}\n";
 
@@ -124,13 +126,10 @@ fn sources_past_a_limit_are_refused() {
         load("a.comp", "#include \"0\"\nvoid main() {}", &Options { named_sources, ..Options::default() })
     };
     chain(60, 1).unwrap();
-    assert!(matches!(chain(70, 1), Err(Error::Limit { limit: limits::INCLUDE_DEPTH, .. })));
+    assert!(matches!(chain(70, 1), Err(Error::Limit { limit: 64, .. })));
     #[cfg(feature = "shaderc")]
-    assert!(matches!(chain(50, 2), Err(Error::Limit { limit: limits::SOURCE_BYTES, .. })));
-    assert!(matches!(
-        refusal(&" ".repeat(limits::SOURCE_BYTES)),
-        Error::Limit { limit: limits::SOURCE_BYTES, .. }
-    ));
+    assert!(matches!(chain(50, 2), Err(Error::Limit { limit: SOURCE_BYTES, .. })));
+    assert!(matches!(refusal(&" ".repeat(SOURCE_BYTES)), Error::Limit { limit: SOURCE_BYTES, .. }));
 }
 
 #[test]

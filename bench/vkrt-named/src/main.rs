@@ -5,7 +5,7 @@
 
 use common::Bench;
 use common::batch::{Batch, LOCAL_SIZE};
-use vkrt::dynamic::{Arg, Compute, Module, Options};
+use vkrt::dynamic::{Arg, Compute, Module};
 use vkrt::{Buffer, Gpu};
 
 const SAXPY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/saxpy_named.spv"));
@@ -13,7 +13,7 @@ const SAXPY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/saxpy_named.spv")
 fn main() -> vkrt::Result<()> {
     let gpu = Gpu::new()?;
     let bench = Bench::new("vkrt-named", &gpu.info().name);
-    let saxpy = Compute::new(Module::from_spirv("saxpy", SAXPY, &Options::new())?)?;
+    let saxpy = Compute::new(Module::from_spirv("saxpy", SAXPY)?)?;
     let batch = Batch::rebind();
     let filled = |index| Buffer::from_slice(&gpu, bytemuck::cast_slice(&batch.initial(index)));
     let buffers: Vec<Buffer<[f32; 4]>> = (0..batch.buffers).map(filled).collect::<Result<_, _>>()?;

@@ -2,16 +2,20 @@
 //! names vkrt's hidden module.
 
 mod checks;
-mod desc;
 mod reload;
+mod spell;
 mod types;
+
+pub use spell::Spell;
+pub use types::member;
 
 use crate::Attribute;
 use crate::load::Loaded;
 use crate::parse::{Field, Options};
-use proc_macro2::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-use vkshader::Stage;
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use vkdesc::{ProgramDesc, Stage};
 use vkshader::link::Assignment;
 
 /// The struct that is being expanded.
@@ -24,12 +28,34 @@ pub struct Subject<'a> {
     pub buffers: [Option<syn::Type>; 2],
 }
 
+impl Subject<'_> {
+    fn name(&self) -> String {
+        self.input.ident.unraw().to_string()
+    }
+
+    /// The vertex type and the instance type, each `()` if it is not given.
+    fn buffer_types(&self) -> [TokenStream; 2] {
+        self.buffers.each_ref().map(|ty| ty.as_ref().map_or_else(|| quote!(()), ToTokens::to_token_stream))
+    }
+
+    /// An expression for the array of their layouts.
+    fn vertex_layouts(&self) -> TokenStream {
+        let types = self.buffer_types();
+        quote!([#(&<#types as __vk::AsVertex>::LAYOUT),*])
+    }
+}
+
 /// The impls are sound because the crate compiles only if each field's check passes, and each plan
 /// is made from the description of the very type that it is applied to.
 pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>) -> TokenStream {
     let checks::Checked { items, specialize, bind, attributes } =
         checks::check(subject, &loaded.program, assignment);
-    let desc = desc::program(subject, loaded, assignment, attributes);
+    let desc = ProgramDesc {
+        subgroup_size: subject.options.subgroup_size,
+        in_place: subject.options.compile.aliased,
+        ..assignment.describe(&subject.name())
+    };
+    let desc = spell::program(&desc, &attributes);
     let specialize = (!specialize.is_empty()).then(|| {
         quote! {
             #[inline]
@@ -57,15 +83,8 @@ pub fn impls(subject: &Subject<'_>, loaded: &Loaded, assignment: &Assignment<'_>
         #items #pointers #live
     };
     let first = &loaded.shaders[0].interface;
-    let local_size = first.local_size.each_ref().map(|size| size.default_value().unwrap_or(1));
-    assemble(
-        subject,
-        items,
-        quote!(&__PROGRAM),
-        methods,
-        local_size,
-        matches!(first.stage, Stage::Compute | Stage::Vertex),
-    )
+    let drawable = first.stage == Stage::Vertex;
+    assemble(subject, items, quote!(&__PROGRAM), methods, first.default_local_size(), drawable)
 }
 
 /// Stands in after an error, so that code which uses the struct adds no errors of its own.
@@ -80,13 +99,14 @@ pub fn stub(subject: &Subject<'_>) -> TokenStream {
     assemble(subject, TokenStream::new(), quote!(::core::unreachable!()), methods, [1; 3], true)
 }
 
+/// A raster is not `drawable` if it is a fragment shader whose inputs nothing feeds.
 fn assemble(
     subject: &Subject<'_>,
     items: TokenStream,
     program: TokenStream,
     methods: TokenStream,
     local_size: [u32; 3],
-    complete: bool,
+    drawable: bool,
 ) -> TokenStream {
     let syn::DeriveInput { vis, ident, generics, .. } = subject.input;
     let (parameters, arguments, bounds) = generics.split_for_impl();
@@ -99,8 +119,8 @@ fn assemble(
                 #vis const LOCAL_SIZE: [::core::primitive::u32; 3] = [#(#local_size),*];
             }
         }
-    } else if complete {
-        let [vertex, instance] = subject.buffers.each_ref().map(or_unit);
+    } else if drawable {
+        let [vertex, instance] = subject.buffer_types();
         quote!(unsafe impl #parameters __vk::Raster for #this { type Vertex = #vertex; type Instance = #instance; })
     } else {
         TokenStream::new()
@@ -124,10 +144,6 @@ fn assemble(
     }
 }
 
-fn or_unit(ty: &Option<syn::Type>) -> TokenStream {
-    ty.as_ref().map_or_else(|| quote!(()), ToTokens::to_token_stream)
-}
-
 /// `function(arguments)`, placed so that a panic in it is reported across the tokens of `guilty`.
 pub fn spanned_call(function: TokenStream, arguments: TokenStream, guilty: &impl ToTokens) -> TokenStream {
     let spans: Vec<Span> = guilty.to_token_stream().into_iter().map(|token| token.span()).collect();
@@ -139,29 +155,4 @@ pub fn spanned_call(function: TokenStream, arguments: TokenStream, guilty: &impl
     };
     let arguments = place(Group::new(Delimiter::Parenthesis, arguments).into(), last);
     function.into_iter().map(|token| place(token, first)).chain([arguments]).collect()
-}
-
-pub fn member(
-    name: &str,
-    keys: [u64; 2],
-    padding: bool,
-    offset: TokenStream,
-    ty: TokenStream,
-) -> TokenStream {
-    quote!(__vk::Member { name: #name, keys: [#(#keys),*], padding: #padding, offset: #offset, ty: &#ty })
-}
-
-pub fn option(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or_else(|| quote!(__vk::None), |value| quote!(__vk::Some(#value)))
-}
-
-/// A number that takes whichever integer type its place has.
-pub fn number(value: u32) -> Literal {
-    Literal::u32_unsuffixed(value)
-}
-
-/// A variant of one of vkshader's enums, as the variant of that name in vkrt's enum `ty`.
-fn variant(ty: &str, value: impl std::fmt::Debug) -> TokenStream {
-    let (ty, value) = (format_ident!("{ty}"), format_ident!("{}", format!("{value:?}")));
-    quote!(__vk::#ty::#value)
 }

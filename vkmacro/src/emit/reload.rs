@@ -1,12 +1,11 @@
 //! What hot reload needs: how to load the shaders again, and the fields as arguments by name.
 
 use super::checks::with_static;
-use super::{Subject, option, or_unit, variant};
+use super::{Spell, Subject};
 use crate::load::{Loaded, Origin};
 use crate::parse::Field;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
 use vkshader::link::{Role, Selector};
 
 /// A static, and the method that consults it. Both are empty if no file could change.
@@ -16,21 +15,20 @@ pub fn items(subject: &Subject<'_>, loaded: &Loaded) -> [TokenStream; 2] {
         return Default::default();
     };
     let stages = loaded.origins.iter().map(|Origin { name, text, options, inputs }| {
-        let stage = options.stage.map(|stage| variant("SourceStage", stage));
-        let (text, entry, digest) = (option(text.as_ref()), option(options.entry.as_ref()), inputs.digest);
+        let stage = options.stage.map(|stage| stage.spell());
+        let (text, entry, digest) = (text.spell(), options.entry.spell(), inputs.digest);
         quote!(__vk::StageRecipe { name: #name, text: #text, stage: #stage, entry: #entry, digest: #digest })
     });
     let defines = options.defines.iter().map(|(name, text)| {
-        let text = option(text.as_ref());
+        let text = text.spell();
         quote!((#name, #text))
     });
-    let (root, include_dirs) =
-        (options.root.to_string_lossy(), options.include_dirs.iter().map(|dir| dir.to_string_lossy()));
-    let (vulkan, optimize, in_place) = (variant("Vulkan", options.vulkan), options.optimize, options.aliased);
+    let root = options.root.to_string_lossy();
+    let include_dirs = options.include_dirs.iter().map(|dir| dir.to_string_lossy());
+    let (vulkan, optimize, in_place) = (options.vulkan.spell(), options.optimize, options.aliased);
     let (pointers, subgroup_size) =
-        (subject.options.pointers.is_some(), option(subject.options.subgroup_size));
-    let [vertex, instance] = subject.buffers.each_ref().map(or_unit);
-    let name = subject.input.ident.unraw().to_string();
+        (subject.options.pointers.is_some(), subject.options.subgroup_size.spell());
+    let (name, buffers) = (subject.name(), subject.vertex_layouts());
     let live = quote! {
         static __LIVE: __vk::Live = __vk::Live::new(__vk::Recipe {
             name: #name,
@@ -43,7 +41,7 @@ pub fn items(subject: &Subject<'_>, loaded: &Loaded) -> [TokenStream; 2] {
             in_place: #in_place,
             pointers: #pointers,
             subgroup_size: #subgroup_size,
-            buffers: [&<#vertex as __vk::AsVertex>::LAYOUT, &<#instance as __vk::AsVertex>::LAYOUT],
+            buffers: #buffers,
         });
     };
     let args = subject.fields.iter().map(argument);
@@ -59,20 +57,20 @@ pub fn items(subject: &Subject<'_>, loaded: &Loaded) -> [TokenStream; 2] {
 /// It names the traits that the field's check names, so that a type which lacks one gives one error.
 fn argument(Field { ident, ty, link }: &Field) -> TokenStream {
     let (name, fixed) = (&link.name, with_static(ty));
-    let value = |uniform| quote!(__vk::Arg::value(#name, &self.#ident, const { &<#fixed as __vk::AsValue>::TYPE }, #uniform));
+    let value = quote!(#name, &self.#ident, const { &<#fixed as __vk::AsValue>::TYPE });
     let arg = match link.role {
         Role::Resource => quote!(<#ty as __vk::Field>::arg(&self.#ident, #name)),
-        Role::Uniform => value(true),
-        Role::Push => value(false),
+        Role::Uniform => quote!(__vk::uniform_arg(#value)),
+        Role::Push => quote!(__vk::push_arg(#value)),
         Role::Spec => {
-            quote!(__vk::Arg::bits(#name, <#fixed as __vk::Spec>::SCALAR, <#ty as __vk::Spec>::bits(&self.#ident)))
+            quote!(__vk::spec_arg(#name, <#fixed as __vk::Spec>::SCALAR, <#ty as __vk::Spec>::bits(&self.#ident)))
         }
     };
     match &link.selector {
         None => arg,
-        Some(Selector::Name(name)) => quote!(#arg.exactly(#name)),
-        Some(Selector::Binding { set, binding }) => quote!(#arg.at(#set, #binding)),
+        Some(Selector::Name(name)) => quote!(#arg.glsl_name(#name)),
+        Some(Selector::Binding { set, binding }) => quote!(#arg.binding(#set, #binding)),
         Some(Selector::Id(id)) => quote!(#arg.id(#id)),
-        Some(Selector::Push(index)) => quote!(#arg.push_block(#index)),
+        Some(Selector::Push(index)) => quote!(__vk::at_push_block(#arg, #index)),
     }
 }

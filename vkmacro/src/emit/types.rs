@@ -1,114 +1,102 @@
-//! A shader's data types, as the descriptions that the checker reads.
+//! Spells the shader's types and bindings, for the checker to read.
 
-use super::{member, number, option, variant};
+use super::spell::{Spell, option};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
-use std::rc::Rc;
-use vkshader::link::{Form, Outline, Outliner, Part, Parts, Program};
-use vkshader::{Scalar, Type};
+use vkdesc::{Binding, Form, Input, Kind, Member, Scalar, Type, View};
 
-/// Describes the types of one program.
-pub struct Describer<'a> {
-    outliner: Outliner<'a>,
-    /// The constants that hold nested structs, whose outlines the outliner keeps.
-    named: HashMap<*const Outline, Ident>,
-    pub items: TokenStream,
+/// Gives each nested struct a constant, so that one which many pointers lead to is spelled once.
+#[derive(Default)]
+pub struct Types<'a> {
+    named: HashMap<*const Type<'a>, Ident>,
+    pub constants: TokenStream,
 }
 
-impl<'a> Describer<'a> {
-    pub fn new(program: &'a Program) -> Self {
-        Self { outliner: Outliner::new(program), named: HashMap::new(), items: TokenStream::new() }
-    }
-
-    /// An expression of type `Type`.
-    pub fn describe(&mut self, ty: &Type) -> TokenStream {
-        let outline = self.outliner.outline(ty);
-        self.spell(&outline)
-    }
-
-    /// An expression of type `Input` for each vertex input.
-    pub fn inputs(&mut self) -> Vec<TokenStream> {
-        let inputs = self.outliner.inputs().into_iter().map(|(part, location)| {
-            let member = member(&part.name, part.keys, part.padding, quote!(0), self.spell(&part.ty));
-            quote!(__vk::Input { member: #member, location: #location })
+impl<'a> Types<'a> {
+    pub fn binding(&mut self, binding: &Binding<'a>) -> TokenStream {
+        let (kind, count) = (binding.kind.spell(), binding.count.spell());
+        let views = binding.views.iter().map(|view| match *view {
+            View::Block(block) => {
+                let block = self.ty(block);
+                quote!(Block(&#block))
+            }
+            View::Texels { glsl, shape, numeric, format, compared } => {
+                let (shape, numeric, format) = (shape.spell(), numeric.spell(), format.spell());
+                quote!(Texels { glsl: #glsl, shape: #shape, numeric: #numeric, format: #format, compared: #compared })
+            }
+            View::Sampler => quote!(Sampler),
+            View::Other(glsl) => quote!(Other(#glsl)),
         });
-        inputs.collect()
+        quote!(__vk::Binding { kind: #kind, count: #count, views: &[#(__vk::View::#views),*] })
     }
 
-    fn nested(&mut self, outline: &Rc<Outline>) -> TokenStream {
-        let (Parts::Struct(_), key) = (&outline.parts, Rc::as_ptr(outline)) else {
-            return self.spell(outline);
-        };
-        if !self.named.contains_key(&key) {
-            let description = self.spell(outline);
-            let name = format_ident!("__TYPE{}", self.named.len());
-            self.items.extend(quote!(const #name: __vk::Type<'static> = #description;));
-            self.named.insert(key, name);
-        }
-        let name = &self.named[&key];
-        quote!(#name)
+    pub fn input(&mut self, Input { member, location }: &Input<'a>) -> TokenStream {
+        let member = self.member(member);
+        quote!(__vk::Input { member: #member, location: #location })
     }
 
-    fn spell(&mut self, outline: &Outline) -> TokenStream {
-        if is_common(outline) {
-            let name = format_ident!("{}", outline.name.to_uppercase());
+    pub fn ty(&mut self, ty: &Type<'a>) -> TokenStream {
+        if is_common(ty) {
+            let name = format_ident!("{}", ty.name.to_uppercase());
             return quote!(__vk::glsl::#name);
         }
-        let kind = match &outline.parts {
-            Parts::Scalar(inner) => {
-                let inner = scalar(*inner);
-                quote!(Scalar(#inner))
+        let kind = match ty.kind {
+            Kind::Scalar(scalar) => {
+                let scalar = scalar.spell();
+                quote!(Scalar(#scalar))
             }
-            Parts::Sequence { form, element, len, stride } => {
-                let (form, element) = (variant("Form", form), self.nested(element));
-                let (len, stride) = (number(*len), number(*stride));
+            Kind::Sequence { form, element, len, stride } => {
+                let (form, element) = (form.spell(), self.nested(element));
                 quote!(Sequence { form: #form, element: &#element, len: #len, stride: #stride })
             }
-            Parts::Struct(parts) => {
-                let members = parts.iter().map(|Part { name, keys, padding, offset, ty }| {
-                    let offset = number(*offset);
-                    member(name, *keys, *padding, quote!(#offset), self.nested(ty))
-                });
+            Kind::Struct(members) => {
+                let members = members.iter().map(|member| self.member(member));
                 quote!(Struct(&[#(#members),*]))
             }
-            Parts::Reference(block) => {
-                let block = option(block.as_ref().map(|block| self.nested(block)).map(|it| quote!(&#it)));
+            Kind::Reference(block) => {
+                let block = option(block.map(|block| self.nested(block)).map(|block| quote!(&#block)));
                 quote!(Reference(#block))
             }
+            Kind::Opaque | Kind::Pointer { .. } => unreachable!("only Rust types are of these kinds"),
         };
-        let (name, size) = (&outline.name, number(outline.size));
+        let Type { name, size, .. } = ty;
         quote!(__vk::Type { name: #name, size: #size, kind: __vk::Kind::#kind })
     }
+
+    fn member(&mut self, &Member { name, keys, padding, offset, ty }: &Member<'a>) -> TokenStream {
+        member(name, keys, padding, offset, self.nested(ty))
+    }
+
+    fn nested(&mut self, ty: &'a Type<'a>) -> TokenStream {
+        let (Kind::Struct(_), key) = (ty.kind, std::ptr::from_ref(ty)) else { return self.ty(ty) };
+        if !self.named.contains_key(&key) {
+            let description = self.ty(ty);
+            let name = format_ident!("__TYPE{}", self.named.len());
+            self.constants.extend(quote!(const #name: __vk::Type<'static> = #description;));
+            self.named.insert(key, name);
+        }
+        self.named[&key].to_token_stream()
+    }
+}
+
+/// A member of a shader's struct or of a Rust one, whose offset and type are then expressions.
+pub fn member(
+    name: &str,
+    keys: [u64; 2],
+    padding: bool,
+    offset: impl ToTokens,
+    ty: TokenStream,
+) -> TokenStream {
+    quote!(__vk::Member { name: #name, keys: [#(#keys),*], padding: #padding, offset: #offset, ty: &#ty })
 }
 
 /// Whether vkrt has a constant for it.
-fn is_common(outline: &Outline) -> bool {
-    match &outline.parts {
-        Parts::Scalar(scalar) => matches!(scalar, Scalar::F32 | Scalar::I32 | Scalar::U32),
-        Parts::Sequence { form: Form::Vector, element, len: 2..=4, stride: 4 } => is_common(element),
-        Parts::Sequence { form: Form::Matrix, stride: 16, .. } => outline.name == "mat4",
+fn is_common(ty: &Type<'_>) -> bool {
+    match ty.kind {
+        Kind::Scalar(scalar) => matches!(scalar, Scalar::F32 | Scalar::I32 | Scalar::U32),
+        Kind::Sequence { form: Form::Vector, element, len: 2..=4, stride: 4 } => is_common(element),
+        Kind::Sequence { form: Form::Matrix, stride: 16, .. } => ty.name == "mat4",
         _ => false,
-    }
-}
-
-pub fn scalar(scalar: Scalar) -> TokenStream {
-    variant("Scalar", scalar.on_host())
-}
-
-pub fn numeric(scalar: Scalar) -> TokenStream {
-    variant("Numeric", scalar.numeric())
-}
-
-/// How many scalars and pointers the type holds, which is the most steps that writing it can take.
-pub fn leaves(ty: &Type) -> u32 {
-    match ty {
-        Type::Scalar(_) | Type::Pointer(_) => 1,
-        Type::Vector(_, len) => *len,
-        Type::Matrix(matrix) => matrix.columns * matrix.rows,
-        Type::Array(array) => array.default_len().unwrap_or(0).saturating_mul(leaves(&array.element)),
-        Type::Struct(inner) => {
-            inner.members.iter().map(|member| leaves(&member.ty)).fold(0, u32::saturating_add)
-        }
     }
 }

@@ -11,23 +11,13 @@ pub fn field_type(image: &Image, shared: &SharedBinding) -> Rust {
     }
     let format = match (image.format, image.scalar) {
         (Some(qualifier), _) => &format_name(qualifier),
-        _ if shared.compared() => "Depth32F",
+        _ if shared.is_compared() => "Depth32F",
         (_, Scalar::I64) => "R64Sint",
         (_, Scalar::U64) => "R64Uint",
         (_, Scalar::I8 | Scalar::I16 | Scalar::I32) => "R32Sint",
         (_, Scalar::U8 | Scalar::U16 | Scalar::U32) => "R32Uint",
         _ => "Rgba8",
     };
-    let name = image.shape.map_or("TexelBuffer", |shape| match shape {
-        ImageShape::D1 => "Image1D",
-        ImageShape::D1Array => "Image1DArray",
-        ImageShape::D2 => "Image2D",
-        ImageShape::D2Array => "Image2DArray",
-        ImageShape::D2Multisampled => "Image2DMultisampled",
-        ImageShape::D2MultisampledArray => "Image2DMultisampledArray",
-        ImageShape::D3 => "Image3D",
-        ImageShape::Cube => "ImageCube",
-        ImageShape::CubeArray => "ImageCubeArray",
-    });
+    let name = image.shape.map_or("TexelBuffer", ImageShape::rust_name);
     Rust::Vkrt(name, vec![Rust::Format(format.into())])
 }

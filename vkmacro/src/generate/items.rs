@@ -1,14 +1,59 @@
-//! Spells the generated module.
+//! The structs to generate, and the module that holds them.
 
-use super::layout::{Item, ItemField};
+use super::names::{Names, code};
 use super::rust::{Rust, Scope};
-use crate::emit::number;
 use crate::parse::{Errors, Options, Supplied};
 use crate::structs::{self, Purpose};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse_quote;
+use vkshader::{Member, Struct};
+
+/// A struct to generate.
+pub struct Item {
+    pub ident: Ident,
+    pub doc: String,
+    pub purpose: Purpose,
+    /// Set where a 64-bit member cannot be aligned, which scalar layout allows.
+    pub packed: bool,
+    /// Bytes in front of the first field.
+    pub lead: u32,
+    pub fields: Vec<ItemField>,
+}
+
+pub struct ItemField {
+    pub ident: Ident,
+    /// The shader's name for it.
+    pub name: String,
+    pub doc: String,
+    pub ty: Rust,
+    pub location: Option<u32>,
+    /// From its start to the next field or the end.
+    pub room_bytes: u32,
+    /// How much of that the type fills.
+    pub filled_bytes: u32,
+}
+
+impl ItemField {
+    /// With no padding after it.
+    pub fn of_member(member: &Member, index: usize, ty: Rust, names: &mut Names) -> Self {
+        Self {
+            ident: names.field(&member.name, &format!("member_{index}")),
+            name: member.name.clone(),
+            doc: format!(" {}, at byte {}.", code(&format!("{} {}", member.ty, member.name)), member.offset),
+            ty,
+            location: None,
+            room_bytes: 0,
+            filled_bytes: 0,
+        }
+    }
+}
+
+/// What docs call a struct.
+pub fn title(structure: &Struct) -> String {
+    if structure.name.is_empty() { "unnamed struct".into() } else { code(&structure.name) }
+}
 
 pub fn module(
     items: &[Item],
@@ -42,10 +87,10 @@ fn structure(item: &Item, scope: &Scope<'_>, errors: &mut Errors) -> TokenStream
     };
     let mut body = TokenStream::new();
     if *lead > 0 {
-        let lead = number(*lead);
+        let lead = Literal::u32_unsuffixed(*lead);
         body.extend(padding(quote!(#lead)));
     }
-    for ItemField { ident, name, doc, ty: rust, location, span: (room, filled) } in fields {
+    for ItemField { ident, name, doc, ty: rust, location, room_bytes: room, filled_bytes: filled } in fields {
         let ty = rust.tokens(scope);
         let location = location.map(|location| quote!(, location = #location));
         body.extend(quote!(#[doc = #doc] #[glsl(name = #name #location)] pub #ident: #ty,));
@@ -53,7 +98,7 @@ fn structure(item: &Item, scope: &Scope<'_>, errors: &mut Errors) -> TokenStream
             let room = *room as usize;
             body.extend(padding(quote!(#room.saturating_sub(::core::mem::size_of::<#ty>()))));
         } else if room > filled {
-            let len = number(room - filled);
+            let len = Literal::u32_unsuffixed(room - filled);
             body.extend(padding(quote!(#len)));
         }
     }
@@ -65,8 +110,8 @@ fn structure(item: &Item, scope: &Scope<'_>, errors: &mut Errors) -> TokenStream
         // A user's type need not be `Clone` or have a zero.
         Purpose::Push if !comparable => (None, None),
         Purpose::Push => {
-            let (names, zeros) =
-                (fields.iter().map(|field| &field.ident), fields.iter().map(|field| field.ty.zero(&krate)));
+            let names = fields.iter().map(|field| &field.ident);
+            let zeros = fields.iter().map(|field| field.ty.zero(&krate));
             (Some(quote!(#[derive(::core::clone::Clone)])), Some(quote!(Self { #(#names: #zeros),* })))
         }
         _ => {

@@ -1,13 +1,16 @@
 //! `struct X;`: the fields, and a module of the shader's structs.
 
+mod generator;
 mod images;
 mod items;
-mod layout;
 mod names;
+mod padded;
 mod rust;
+mod values;
+mod vertex;
 
 use crate::parse::{Errors, Field, Options};
-use layout::{Generator, Overlap};
+use generator::{Generator, Overlap};
 use names::{Names, code};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -59,12 +62,8 @@ pub fn fields(
         }
     };
     for ((name, _), _) in options.types.iter().zip(&generator.met).filter(|(_, met)| !**met) {
-        errors.at(
-            name.span(),
-            format!(
-                "the shader uses no struct or block named `{name}`\nname one that it does, or remove this"
-            ),
-        );
+        let fix = "name one that it does, or remove this";
+        errors.at(name.span(), format!("the shader uses no struct or block named `{name}`\n{fix}"));
     }
 
     let DeriveInput { vis, ident: name, data, .. } = input;
@@ -141,7 +140,7 @@ fn draft(program: &Program, generator: &mut Generator<'_>) -> Result<Vec<Draft>,
             ident: names
                 .field(spec.names.first().map_or("", String::as_str), &format!("constant_{}", spec.id)),
             doc: format!(" The specialization constant with id {}.", spec.id),
-            ty: Rust::Scalar(spec.scalar.on_host()),
+            ty: Rust::Scalar(spec.scalar),
             role: Role::Spec,
             selector: Selector::Id(spec.id),
         });
@@ -180,10 +179,8 @@ fn defaults(
             _ => quote!(#bits as #ty),
         };
         let field = ident.unraw().to_string();
-        let (constant, doc) = (
-            format_ident!("DEFAULT_{}", field.to_uppercase()),
-            format!(" The shader's own value for `{field}`."),
-        );
+        let constant = format_ident!("DEFAULT_{}", field.to_uppercase());
+        let doc = format!(" The shader's own value for `{field}`.");
         quote!(#[doc = #doc] #vis const #constant: #ty = #value;)
     });
     (!program.specs.is_empty()).then(|| quote!(impl #name { #(#constants)* }))

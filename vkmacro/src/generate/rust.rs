@@ -78,7 +78,7 @@ impl Rust {
         let ident = |name: &str| format_ident!("{name}");
         match self {
             Self::Scalar(scalar) => {
-                let name = ident(&format!("{scalar:?}").to_lowercase());
+                let name = ident(scalar.rust_name());
                 let home = if matches!(scalar, Scalar::F16 | Scalar::BF16) {
                     quote!(#krate::half)
                 } else {

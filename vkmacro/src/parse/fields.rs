@@ -33,7 +33,7 @@ pub fn declared_fields(input: &mut DeriveInput, errors: &mut Errors) -> Option<V
     }
     if let Some(parameter) = input.generics.params.iter().find(|it| !matches!(it, GenericParam::Lifetime(_)))
     {
-        errors.keep::<()>(Err(refuse_parameter(parameter)));
+        errors.push(refuse_parameter(parameter));
     }
     if let Fields::Unnamed(fields) = &data.fields {
         errors.at(fields.paren_token.span.join(), "fields bind by name; declare them in braces");
@@ -69,7 +69,7 @@ fn take_field(field: &mut syn::Field, errors: &mut Errors) -> Option<Field> {
         errors.keep(attribute.meta.require_path_only());
         if std::mem::replace(&mut role, marked) != Role::Resource {
             let message = "a field takes only one of `#[push]`, `#[uniform]` and `#[spec]`";
-            errors.keep::<()>(Err(syn::Error::new_spanned(attribute, message)));
+            errors.push(syn::Error::new_spanned(attribute, message));
         }
         false
     });

@@ -45,7 +45,7 @@ impl Glsl {
                 errors.keep(parsed);
                 continue;
             };
-            errors.keep::<()>(parsed.and(Err(syn::Error::new_spanned(&attribute.meta, problem))));
+            errors.push(parsed.err().unwrap_or_else(|| syn::Error::new_spanned(&attribute.meta, problem)));
         }
         glsl
     }

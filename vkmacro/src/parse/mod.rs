@@ -22,6 +22,11 @@ impl Errors {
         self.0.push(syn::Error::new(span, message));
     }
 
+    pub fn push(&mut self, error: syn::Error) {
+        self.0.push(error);
+    }
+
+    /// The value, or else nothing and one more mistake.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()
     }

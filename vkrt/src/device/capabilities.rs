@@ -323,6 +323,8 @@ mod tests {
             features: Vec::new().into(),
             input_primitive: None,
             writes_point_size: false,
+            input_components: 0,
+            output_components: 0,
         }
     }
 

@@ -87,12 +87,12 @@ impl<'a> Arg<'a> {
     /// A specialization constant: a `bool`, an integer or a float.
     #[inline]
     pub fn spec<T: Spec>(name: &'a str, value: T) -> Self {
-        Self::bits(name, T::SCALAR, value.bits())
+        spec_arg(name, T::SCALAR, value.bits())
     }
 
     /// Binds a resource or a uniform block by number, as stripped SPIR-V needs.
     #[inline]
-    pub fn at(self, set: u32, binding: u32) -> Self {
+    pub fn binding(self, set: u32, binding: u32) -> Self {
         Self { place: Place::Binding(set, binding), ..self }
     }
 
@@ -104,28 +104,8 @@ impl<'a> Arg<'a> {
 
     /// Binds what is spelled just so, where names differ only in case or underscores.
     #[inline]
-    pub fn exactly(self, name: &'a str) -> Self {
+    pub fn glsl_name(self, name: &'a str) -> Self {
         Self { place: Place::Name(name), ..self }
-    }
-
-    /// # Safety
-    /// `ty` describes `T`.
-    #[doc(hidden)]
-    #[inline]
-    pub unsafe fn value<T>(name: &'a str, value: &'a T, ty: &'static Type<'static>, uniform: bool) -> Self {
-        Self::new(name, if uniform { ArgType::Uniform(ty) } else { ArgType::Push(ty) }, Content::Value(value))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn bits(name: &'a str, scalar: Scalar, bits: u64) -> Self {
-        Self::new(name, ArgType::Spec(scalar), Content::Bits(bits))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn push_block(self, index: usize) -> Self {
-        Self { place: Place::PushBlock(index), ..self }
     }
 
     #[inline]
@@ -161,6 +141,34 @@ impl<'a> Arg<'a> {
         };
         self.name == field.name && self.role() == field.role && self.place == place
     }
+}
+
+// The attributes make arguments through these, which take the descriptions that the fields' checks use.
+
+/// # Safety
+/// `ty` describes `T`.
+#[inline]
+pub unsafe fn uniform_arg<'a, T>(name: &'a str, value: &'a T, ty: &'static Type<'static>) -> Arg<'a> {
+    Arg::new(name, ArgType::Uniform(ty), Content::Value(value))
+}
+
+/// # Safety
+/// `ty` describes `T`.
+#[inline]
+pub unsafe fn push_arg<'a, T>(name: &'a str, value: &'a T, ty: &'static Type<'static>) -> Arg<'a> {
+    Arg::new(name, ArgType::Push(ty), Content::Value(value))
+}
+
+/// A specialization constant, by its bits.
+#[inline]
+pub fn spec_arg(name: &str, scalar: Scalar, bits: u64) -> Arg<'_> {
+    Arg::new(name, ArgType::Spec(scalar), Content::Bits(bits))
+}
+
+/// Binds the push block of the `index`th stage that has one.
+#[inline]
+pub fn at_push_block(arg: Arg<'_>, index: usize) -> Arg<'_> {
+    Arg { place: Place::PushBlock(index), ..arg }
 }
 
 /// Descriptions go by their address. One type can have several, which only costs another check.

@@ -20,7 +20,7 @@ pub enum ShaderError {
     /// The shader uses buffer references, and nobody has vouched for it.
     #[error(
         "`{name}` uses buffer references, which can reach any memory\n\
-         allow them with `Options::pointers`, or with `unsafe(pointers)` in an attribute"
+         allow them with `ModuleBuilder::pointers`, or with `unsafe(pointers)` in an attribute"
     )]
     Pointers { name: String },
     /// The arguments do not fit the shader. Each list holds all of its kind.

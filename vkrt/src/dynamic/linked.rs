@@ -37,16 +37,16 @@ impl Linked {
         }
         modules.sort_by_key(|module| module.interface().stage);
         if let [lone] = &modules[..]
-            && lone.interface().suits_full_screen()
+            && link::suits_full_screen(lone.interface())
         {
             let spirv = Source::Spirv(&FullScreen::static_program().desc.stages[0].spirv);
-            let vertex = Module::load("the full-screen triangle", spirv, &Default::default())?;
+            let vertex = Module::builder().load("the full-screen triangle", spirv)?;
             modules.insert(0, Module { in_place: lone.in_place, ..vertex });
         }
         if !compute && modules[0].interface().stage != Stage::Vertex {
             return Err(misplaced(&modules[0], "it needs a vertex shader before it"));
         }
-        let program = link::Program::link(&modules.iter().map(Module::interface).collect::<Vec<_>>())?;
+        let program = link::Program::link(&modules.iter().map(|module| &*module.shader).collect::<Vec<_>>())?;
         Ok(Self { name, modules, program, buffers })
     }
 }

@@ -1,7 +1,8 @@
 //! Kernels and rasters whose arguments are given by name.
 
-use super::check::Plan;
 use super::linked::Linked;
+use super::plan::Plan;
+use super::planner::Planner;
 use super::{Arg, Module};
 use crate::command::{Binder, Shader};
 use crate::error::{Error, Result};
@@ -11,7 +12,7 @@ use crate::{Kernel, Raster};
 use bytemuck::Pod;
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// A compute shader that takes its arguments by name. Clones are cheap and share its pipelines.
 #[derive(Clone, Debug)]
@@ -52,7 +53,7 @@ impl Compute {
     /// [`ShaderError::Arguments`](super::ShaderError::Arguments), with all that is unbound, unknown or mistyped.
     #[inline]
     pub fn bind<'a>(&'a self, args: &'a [Arg<'a>]) -> Result<Bound<'a, Self>> {
-        self.0.bind(args)
+        Bound::new(&self.0, args)
     }
 }
 
@@ -80,78 +81,15 @@ impl<V: Vertex + Pod, I: Vertex + Pod> Graphics<V, I> {
     /// As [`Compute::bind`]. The vertex inputs are checked against `V` and `I` here too.
     #[inline]
     pub fn bind<'a>(&'a self, args: &'a [Arg<'a>]) -> Result<Bound<'a, Self>> {
-        self.0.bind(args)
+        Bound::new(&self.0, args)
     }
 }
 
-/// Keeps a plan for each list of names and types that the stages have been given.
-struct Planner {
-    linked: Linked,
-    plans: Plans,
-}
-
-/// A list that only grows, so that it is read with no lock.
-#[derive(Default)]
-struct Plans(OnceLock<Box<(Plan, Plans)>>);
-
-impl Plans {
+impl<'a, P> Bound<'a, P> {
     #[inline]
-    fn iter(&self) -> impl Iterator<Item = &Plan> {
-        std::iter::successors(self.0.get(), |link| link.1.0.get()).map(|link| &link.0)
-    }
-
-    fn push(&self, plan: Plan) -> &Plan {
-        let (mut plan, mut end) = (Some(plan), self);
-        loop {
-            let link =
-                end.0.get_or_init(|| Box::new((plan.take().expect("it is placed once"), Self::default())));
-            if plan.is_none() {
-                return &link.0;
-            }
-            end = &link.1;
-        }
-    }
-}
-
-/// One at a time, since recursion could overflow the stack.
-impl Drop for Plans {
-    fn drop(&mut self) {
-        while let Some(mut link) = self.0.take() {
-            self.0 = std::mem::take(&mut link.1.0);
-        }
-    }
-}
-
-impl Planner {
-    fn new(linked: Linked) -> Arc<Self> {
-        Arc::new(Self { linked, plans: Plans::default() })
-    }
-
-    #[inline]
-    fn bind<'a, P>(&'a self, args: &'a [Arg<'a>]) -> Result<Bound<'a, P>> {
-        let (plan, args) = match self.plans.iter().find(|plan| plan.suits(args)) {
-            Some(plan) => (plan, Cow::Borrowed(args)),
-            None => self.plan(args)?,
-        };
-        Ok(Bound { plan, args, owner: PhantomData })
-    }
-
-    /// Lists that differ only in order or in types share a program, and so its pipelines.
-    fn plan<'a>(&'a self, args: &'a [Arg<'a>]) -> Result<(&'a Plan, Cow<'a, [Arg<'a>]>)> {
-        // A plan's fields all differ, so each takes another argument.
-        let reordered = self.plans.iter().filter(|plan| plan.fields.len() == args.len()).find_map(|like| {
-            let in_order = like.fields.iter().map(|field| args.iter().find(|arg| arg.is(field)).copied());
-            Some((like, in_order.collect::<Option<Vec<_>>>()?))
-        });
-        let Some((like, args)) = reordered else {
-            return Ok((self.plans.push(Plan::new(&self.linked, args)?), args.into()));
-        };
-        if let Some(plan) = self.plans.iter().find(|plan| plan.suits(&args)) {
-            return Ok((plan, args.into()));
-        }
-        let mut plan = Plan::new(&self.linked, &args)?;
-        plan.program = like.program.clone();
-        Ok((self.plans.push(plan), args.into()))
+    fn new(planner: &'a Planner, args: &'a [Arg<'a>]) -> Result<Self> {
+        let (plan, args) = planner.plan(args)?;
+        Ok(Self { plan, args, owner: PhantomData })
     }
 }
 
@@ -189,12 +127,6 @@ unsafe impl Kernel for Bound<'_, Compute> {}
 unsafe impl<V: Pod, I: Pod> Raster for Bound<'_, Graphics<V, I>> {
     type Vertex = V;
     type Instance = I;
-}
-
-impl std::fmt::Debug for Planner {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.linked.name.fmt(f)
-    }
 }
 
 impl<P> std::fmt::Debug for Bound<'_, P> {

@@ -4,17 +4,15 @@ use super::{Form, Kind, Scalar, Spec, Type, Value};
 use glam::*;
 use half::{bf16, f16};
 
-impl Type<'static> {
-    /// Describes `T`, which is `len` values of `element` with nothing between them.
-    pub(super) const fn sequence<T>(
-        name: &'static str,
-        form: Form,
-        element: &'static Self,
-        len: usize,
-    ) -> Self {
-        let kind = Kind::Sequence { form, element, len, stride: element.size };
-        Self { name, size: size_of::<T>(), kind }
-    }
+/// Describes `T`, which is `len` values of `element` with nothing between them.
+pub(super) const fn sequence<T>(
+    name: &'static str,
+    form: Form,
+    element: &'static Type<'static>,
+    len: usize,
+) -> Type<'static> {
+    let kind = Kind::Sequence { form, element, len, stride: element.size };
+    Type { name, size: size_of::<T>(), kind }
 }
 
 macro_rules! scalars {
@@ -57,7 +55,7 @@ macro_rules! sequences {
     ($form:ident: $($element:ident => $($ty:ident $len:literal),+;)*) => {$($(
         // SAFETY: glam lays each of these out as an array of its elements.
         unsafe impl Value for $ty {
-            const TYPE: Type<'static> = Type::sequence::<Self>(stringify!($ty), Form::$form, &$element::TYPE, $len);
+            const TYPE: Type<'static> = sequence::<Self>(stringify!($ty), Form::$form, &$element::TYPE, $len);
         }
     )+)*};
 }
@@ -88,8 +86,8 @@ sequences! { Matrix:
 
 // SAFETY: an array's elements are `size_of::<T>()` apart.
 unsafe impl<T: Value, const N: usize> Value for [T; N] {
-    const TYPE: Type<'static> = Type::sequence::<Self>("", Form::Array, &T::TYPE, N);
-    const OUTLINE: Type<'static> = Type::sequence::<Self>("", Form::Array, &T::OUTLINE, N);
+    const TYPE: Type<'static> = sequence::<Self>("", Form::Array, &T::TYPE, N);
+    const OUTLINE: Type<'static> = sequence::<Self>("", Form::Array, &T::OUTLINE, N);
 }
 
 // SAFETY: it has no bytes.

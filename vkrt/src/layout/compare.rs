@@ -1,73 +1,14 @@
-//! Compares a Rust type with a shader's, to any depth, and plans how to write one as the other.
+//! Compares a Rust type with a shader's, to any depth.
 
-use super::message::Arg::{self, At, Number, Text, Ty};
+use super::message::Arg::{self, At, Counterpart, Number, Ty};
 use super::message::Path;
-use super::{Action, Form, Kind, Member, Mismatch, Scalar, Step, Type};
-
-/// Plans writing a `#[push]` or `#[uniform]` field of type `rust` as the block or member `shader`,
-/// which starts at byte `to`. Returns the number of steps, of which `steps` gets as many as fit.
-pub const fn plan(
-    field: &str,
-    rust: &Type<'_>,
-    shader: &Type<'_>,
-    to: usize,
-    steps: &mut [Step],
-) -> Result<usize, Mismatch> {
-    let mut checker = Checker::new();
-    checker.plan = Some(Plan { steps, len: 0, last: NO_STEP });
-    let (shader, to) = match shader.kind {
-        Kind::Struct([only]) if !wraps(rust, only) => (only.ty, to + only.offset),
-        _ => (shader, to),
-    };
-    checker.compare(&Path { parent: None, name: field }, rust, 0, shader, to);
-    match (checker.mismatch, checker.plan) {
-        (Some(mismatch), _) => Err(mismatch),
-        (None, Some(plan)) => Ok(plan.len),
-        (None, None) => Ok(0),
-    }
-}
-
-pub(super) const NO_STEP: Step = Step { from: 0, to: 0, action: Action::Bool };
-
-struct Plan<'s> {
-    steps: &'s mut [Step],
-    len: usize,
-    last: Step,
-}
-
-impl Plan<'_> {
-    /// Adds a step, or lengthens the last one where this continues it on both sides.
-    const fn add(&mut self, from: usize, to: usize, action: Action) {
-        let (from, to) = (from as u32, to as u32);
-        match (self.last.action, action) {
-            (Action::Copy(done), Action::Copy(more))
-                if self.last.from + done == from && self.last.to + done == to =>
-            {
-                self.last.action = Action::Copy(done + more);
-            }
-            _ => {
-                self.last = Step { from, to, action };
-                self.len += 1;
-            }
-        }
-        if self.len <= self.steps.len() {
-            self.steps[self.len - 1] = self.last;
-        }
-    }
-
-    /// Whether the last step ends by copying exactly `bytes` from `from` to `to`.
-    const fn ends_with(&self, from: usize, to: usize, bytes: usize) -> bool {
-        let Step { from: start, to: target, action: Action::Copy(done) } = self.last else { return false };
-        done as usize >= bytes
-            && (start + done) as usize == from + bytes
-            && (target + done) as usize == to + bytes
-    }
-}
+use super::plan::Plan;
+use super::{Action, Form, Kind, Mismatch, Scalar, Type};
 
 /// The state of one check. Its methods return whether the two sides fit.
 pub(super) struct Checker<'s> {
     /// Present when the value is written member by member. Without it, offsets must be equal.
-    plan: Option<Plan<'s>>,
+    pub plan: Option<Plan<'s>>,
     pub mismatch: Option<Mismatch>,
     /// Set while trying alternatives, since wording a message is the slow part.
     pub quiet: bool,
@@ -81,6 +22,14 @@ impl Checker<'_> {
     pub const fn fail(&mut self, template: &str, args: &[Arg<'_>]) -> bool {
         if !self.quiet {
             self.mismatch = Some(Mismatch::new(template, args));
+        }
+        false
+    }
+
+    /// Goes on with the message that [`fail`](Self::fail) began.
+    pub const fn add(&mut self, template: &str, args: &[Arg<'_>]) -> bool {
+        if let Some(mismatch) = &mut self.mismatch {
+            mismatch.write(template, args);
         }
         false
     }
@@ -103,9 +52,11 @@ impl Checker<'_> {
     ) -> bool {
         match (rust.kind, shader.kind) {
             // A block holds a `bool` as a `uint`, and the module does not say which it was.
-            (Kind::Scalar(Scalar::Bool), Kind::Scalar(Scalar::U32)) => self.step(from, to, Action::Bool),
-            (Kind::Scalar(ours), Kind::Scalar(theirs)) if ours.is(theirs) => {
-                self.step(from, to, Action::Copy(ours.bytes() as u32))
+            (Kind::Scalar(Scalar::Bool), Kind::Scalar(Scalar::U32 | Scalar::Bool)) => {
+                self.step(from, to, Action::Bool)
+            }
+            (Kind::Scalar(ours), Kind::Scalar(theirs)) if same_scalar(ours, theirs) => {
+                self.step(from, to, Action::Copy(ours.bytes()))
             }
             (Kind::Sequence { form: Form::Normalized, .. }, Kind::Scalar(Scalar::U32)) if rust.size == 4 => {
                 self.step(from, to, Action::Copy(4))
@@ -131,11 +82,8 @@ impl Checker<'_> {
     }
 
     const fn differ(&mut self, at: &Path<'_>, rust: &Type<'_>, shader: &Type<'_>) -> bool {
-        self.fail("`{}` is `{}` in Rust, but `{}` in the shader\nuse ", &[At(at), Ty(rust), Ty(shader)]);
-        if let Some(mismatch) = &mut self.mismatch {
-            mismatch.suggest(shader);
-        }
-        false
+        let template = "`{}` is `{}` in Rust, but `{}` in the shader\nuse {}";
+        self.fail(template, &[At(at), Ty(rust), Ty(shader), Counterpart(shader)])
     }
 
     const fn sequence(
@@ -209,15 +157,12 @@ impl Checker<'_> {
     ) -> bool {
         let sides = "the columns of `{}` are {} bytes apart in `{}`, but {} in the shader\nuse ";
         self.fail(sides, &[At(at), Number(column.size), Ty(rust), Number(theirs)]);
-        let Some(mismatch) = &mut self.mismatch else { return false };
         match (column.size, theirs, len) {
-            (12, 16, 3) => mismatch.write("`Mat3A`", &[]),
-            (12, 16, _) => mismatch.write("`[Vec3A; {}]`", &[Number(len)]),
-            _ if theirs < column.size => mismatch.write("`[Vec3; {}]`", &[Number(len)]),
-            _ => mismatch
-                .write("`[Padded<{}, {}>; {}]`", &[Ty(column), Number(theirs - column.size), Number(len)]),
+            (12, 16, 3) => self.add("`Mat3A`", &[]),
+            (12, 16, _) => self.add("`[Vec3A; {}]`", &[Number(len)]),
+            _ if theirs < column.size => self.add("`[Vec3; {}]`", &[Number(len)]),
+            _ => self.add("`[Padded<{}, {}>; {}]`", &[Ty(column), Number(theirs - column.size), Number(len)]),
         }
-        false
     }
 
     /// Checks that elements of type `rust` in a buffer are as far apart as the shader's.
@@ -227,124 +172,23 @@ impl Checker<'_> {
         }
         let sides = "the elements of `{}` are {} bytes apart in Rust, but {} in the shader\n";
         self.fail(sides, &[At(at), Number(ours), Number(theirs)]);
-        let Some(mismatch) = &mut self.mismatch else { return false };
         let gap = Number(ours.abs_diff(theirs));
         match rust.kind {
-            _ if ours > theirs => mismatch.write("take {} bytes of padding off `{}`", &[gap, Ty(rust)]),
-            Kind::Struct(_) | Kind::Opaque => {
-                mismatch.write("end `{}` with `_pad: [u8; {}]`", &[Ty(rust), gap])
-            }
+            _ if ours > theirs => self.add("take {} bytes of padding off `{}`", &[gap, Ty(rust)]),
+            Kind::Struct(_) | Kind::Opaque => self.add("end `{}` with `_pad: [u8; {}]`", &[Ty(rust), gap]),
             Kind::Sequence { element: Type { kind: Kind::Scalar(Scalar::F32), .. }, .. }
                 if ours == 12 && theirs == 16 =>
             {
-                mismatch.write("use `Vec3A` for each", &[]);
+                self.add("use `Vec3A` for each", &[])
             }
-            _ => mismatch.write("use `Padded<{}, {}>` for each", &[Ty(rust), gap]),
-        }
-        false
-    }
-
-    pub const fn members(
-        &mut self,
-        at: &Path<'_>,
-        fields: &[Member<'_>],
-        from: usize,
-        members: &[Member<'_>],
-        to: usize,
-    ) -> bool {
-        let (mut index, mut next, mut matched) = (0, 0, 0);
-        while index < members.len() {
-            let member = &members[index];
-            index += 1;
-            let found = match find(fields, member, next) {
-                Some(found) => found,
-                None if member.padding => continue,
-                None => return self.missing(at, fields, member, members),
-            };
-            let field = &fields[found];
-            next = found + 1;
-            matched += !field.padding as usize;
-            let at = &Path { parent: Some(at), name: field.name };
-            if !self.compare(at, field.ty, from + field.offset, member.ty, to + member.offset) {
-                return false;
-            }
-            if self.plan.is_none() && field.offset != member.offset {
-                return self.misplaced(at, field.offset, member.offset, fields, members);
-            }
-        }
-
-        let (mut index, mut real) = (0, 0);
-        while index < fields.len() {
-            real += !fields[index].padding as usize;
-            index += 1;
-        }
-        real == matched || self.surplus(at, fields, members)
-    }
-
-    const fn misplaced(
-        &mut self,
-        at: &Path<'_>,
-        ours: usize,
-        theirs: usize,
-        fields: &[Member<'_>],
-        members: &[Member<'_>],
-    ) -> bool {
-        if let (Some(parent), Some(_)) = (at.parent, unmatched(fields, members)) {
-            return self.surplus(parent, fields, members);
-        }
-        self.fail(
-            "`{}` is at byte {} in Rust, but the shader has it at byte {}\n",
-            &[At(at), Number(ours), Number(theirs)],
-        );
-        let Some(mismatch) = &mut self.mismatch else { return false };
-        let fix = if !same_order(fields, members) {
-            "put the fields in the shader's order"
-        } else if ours < theirs {
-            "add `_pad: [u8; {}]` before it"
-        } else {
-            "take {} bytes of padding out before it"
-        };
-        mismatch.write(fix, &[Number(ours.abs_diff(theirs))]);
-        false
-    }
-
-    const fn missing(
-        &mut self,
-        at: &Path<'_>,
-        fields: &[Member<'_>],
-        member: &Member<'_>,
-        members: &[Member<'_>],
-    ) -> bool {
-        self.fail(
-            "`{}` has no field for the shader's `{} {}`\n",
-            &[At(at), Ty(member.ty), Text(member.name)],
-        );
-        let Some(mismatch) = &mut self.mismatch else { return false };
-        match unmatched(fields, members) {
-            Some(field) => mismatch.write(
-                "if that is `{}`, rename it or mark it `#[glsl(name = \"{}\")]`",
-                &[Text(field.name), Text(member.name)],
-            ),
-            None => {
-                mismatch.write("add one, of type ", &[]);
-                mismatch.suggest(member.ty);
-            }
-        }
-        false
-    }
-
-    const fn surplus(&mut self, at: &Path<'_>, fields: &[Member<'_>], members: &[Member<'_>]) -> bool {
-        match unmatched(fields, members) {
-            Some(field) => self.fail(
-                "`{}` has a field `{}`, but the shader has no such member\nremove it, or name it `_{}` if it is padding",
-                &[At(at), Text(field.name), Text(field.name)],
-            ),
-            None => self.fail(
-                "`{}` has more fields than the shader's {} members\nkeep one field for each member",
-                &[At(at), Number(members.len())],
-            ),
+            _ => self.add("use `Padded<{}, {}>` for each", &[Ty(rust), gap]),
         }
     }
+}
+
+/// Whether Rust's scalar holds the shader's.
+pub(super) const fn same_scalar(rust: Scalar, shader: Scalar) -> bool {
+    rust as u8 == shader.on_host() as u8
 }
 
 /// Whether a plain array is the vectors that a matrix is stored as, with or without lanes for their
@@ -365,7 +209,7 @@ const fn holds_matrix(rust: &Type<'_>, shader: &Type<'_>) -> bool {
         return false;
     };
     let (Kind::Scalar(ours), Kind::Scalar(theirs)) = (lane.kind, entry.kind) else { return false };
-    ours.is(theirs)
+    same_scalar(ours, theirs)
         && match form {
             Form::Matrix => {
                 len == columns && stride == column_stride && lanes >= rows && lane_stride == row_stride
@@ -385,123 +229,10 @@ const fn holds_matrix(rust: &Type<'_>, shader: &Type<'_>) -> bool {
 const fn same_shape(rust: &Type<'_>, shader: &Type<'_>) -> bool {
     match (rust.kind, shader.kind) {
         (Kind::Scalar(Scalar::Bool), Kind::Scalar(Scalar::U32)) => true,
-        (Kind::Scalar(ours), Kind::Scalar(theirs)) => ours.is(theirs),
+        (Kind::Scalar(ours), Kind::Scalar(theirs)) => same_scalar(ours, theirs),
         (Kind::Sequence { element, len, .. }, Kind::Sequence { element: theirs, len: their_len, .. }) => {
             len == their_len && same_shape(element, theirs)
         }
         _ => false,
-    }
-}
-
-/// Whether `rust` is a struct around a block's only member, rather than that member itself.
-pub(super) const fn wraps(rust: &Type<'_>, only: &Member<'_>) -> bool {
-    let Kind::Struct(fields) = rust.kind else { return false };
-    let mut core = only.ty;
-    while let Kind::Sequence { element, .. } = core.kind {
-        core = element;
-    }
-    let Kind::Struct(inner) = core.kind else { return true };
-    // Both are structs, so the first field decides: it is the member if it nests as deep.
-    match find(fields, only, 0) {
-        Some(found) => {
-            nesting(fields[found].ty) == nesting(only.ty)
-                || (!only.is_stripped() && unmatched(fields, inner).is_some())
-        }
-        None => false,
-    }
-}
-
-/// How many structs and sequences lie between the start of a type and its first scalar.
-const fn nesting(ty: &Type<'_>) -> usize {
-    match ty.kind {
-        Kind::Sequence { element, .. } => nesting(element) + 1,
-        Kind::Struct(mut members) => {
-            while let [Member { padding: true, .. }, rest @ ..] = members {
-                members = rest;
-            }
-            if let [first, ..] = members { nesting(first.ty) + 1 } else { 1 }
-        }
-        _ => 0,
-    }
-}
-
-/// The field for `member`. The search starts at `next`, so fields in the shader's order cost one
-/// comparison each; a stripped member takes the next field. Padding serves only as a last resort.
-const fn find(fields: &[Member<'_>], member: &Member<'_>, next: usize) -> Option<usize> {
-    let (mut index, mut fallback) = (next, None);
-    let end = if member.is_stripped() { fields.len() } else { next + fields.len() };
-    while index < end {
-        let found = index % fields.len();
-        let field = &fields[found];
-        if field.names(member) || member.is_stripped() {
-            if !field.padding {
-                return Some(found);
-            } else if !member.padding && !member.is_stripped() {
-                fallback = Some(found);
-            }
-        }
-        index += 1;
-    }
-    fallback
-}
-
-/// The first field that is neither padding nor named like a member.
-const fn unmatched<'a>(mut fields: &'a [Member<'a>], members: &[Member<'_>]) -> Option<&'a Member<'a>> {
-    let mut next = 0;
-    while let [field, rest @ ..] = fields {
-        fields = rest;
-        if field.padding {
-            continue;
-        }
-        let mut tried = 0;
-        loop {
-            if tried == members.len() {
-                return Some(field);
-            }
-            let member = &members[next % members.len()];
-            (next, tried) = (next + 1, tried + 1);
-            if field.names(member) || member.is_stripped() {
-                break;
-            }
-        }
-    }
-    None
-}
-
-const fn same_order(fields: &[Member<'_>], mut members: &[Member<'_>]) -> bool {
-    let mut next = 0;
-    while let [member, rest @ ..] = members {
-        match find(fields, member, next) {
-            Some(found) if found < next => return false,
-            Some(found) => next = found + 1,
-            None => {}
-        }
-        members = rest;
-    }
-    true
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::layout::{Value, glsl};
-    use glam::{Mat4, Vec3};
-
-    fn copies<T: Value>(element: &Type<'_>, len: usize, stride: usize) -> Vec<(u32, u32, Action)> {
-        let shader =
-            Type { name: "", size: 0, kind: Kind::Sequence { form: Form::Array, element, len, stride } };
-        let mut steps = [NO_STEP; 8];
-        let count = plan("field", &T::TYPE, &shader, 16, &mut steps).unwrap();
-        steps[..count].iter().map(|step| (step.from, step.to, step.action)).collect()
-    }
-
-    #[test]
-    fn bytes_that_are_adjacent_on_both_sides_are_one_copy() {
-        assert_eq!(copies::<[Mat4; 2]>(&glsl::MAT4, 2, 64), [(0, 16, Action::Copy(128))]);
-        assert_eq!(
-            copies::<[Vec3; 2]>(&glsl::VEC3, 2, 16),
-            [(0, 16, Action::Copy(12)), (12, 32, Action::Copy(12))]
-        );
-        assert_eq!(copies::<[bool; 2]>(&glsl::UINT, 2, 4), [(0, 16, Action::Bool), (1, 20, Action::Bool)]);
     }
 }

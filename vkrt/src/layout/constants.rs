@@ -1,6 +1,5 @@
 //! The checks as an expansion's constants call them: a mismatch becomes a compile error at the caller.
 
-use super::compare::NO_STEP;
 use super::message::Arg::{Number, Text, Ty};
 use super::{AttributeDesc, Data, Input, Kind, Mismatch, Step, Type, Value, Vertex, VertexLayout};
 
@@ -22,9 +21,9 @@ pub struct Checked<T, const N: usize> {
 }
 
 impl<const N: usize> Checked<Step, N> {
-    /// Runs [`plan`](super::plan), which takes at most a step for each of the shader's scalars.
+    /// Runs [`plan`](super::plan()), which takes at most a step for each of the shader's scalars.
     pub const fn plan(field: &str, rust: &Type<'_>, shader: &Type<'_>, to: usize) -> Self {
-        let mut items = [NO_STEP; N];
+        let mut items = [Step::BLANK; N];
         let result = super::plan(field, rust, shader, to, &mut items);
         Self { items, result }
     }
@@ -33,7 +32,7 @@ impl<const N: usize> Checked<Step, N> {
 impl<const N: usize> Checked<AttributeDesc, N> {
     /// Runs [`match_inputs`](super::match_inputs), which gives an attribute for each vector of the inputs.
     pub const fn attributes(buffers: [&VertexLayout<'_>; 2], inputs: &[Input<'_>]) -> Self {
-        let mut items = [AttributeDesc { location: 0, per_instance: false, format: 0, offset_bytes: 0 }; N];
+        let mut items = [AttributeDesc::BLANK; N];
         let result = super::match_inputs(buffers, inputs, &mut items);
         Self { items, result }
     }

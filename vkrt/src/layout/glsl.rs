@@ -1,5 +1,6 @@
 //! The commonest shader types, which an expansion names rather than spells out.
 
+use super::builtin::sequence;
 use super::{Form, Kind, Type, Value};
 
 macro_rules! types {
@@ -8,7 +9,7 @@ macro_rules! types {
         pub const $scalar: Type<'static> = Type { name: $name, ..<$rust>::TYPE };
         $(
             #[doc = $vector_name]
-            pub const $vector: Type<'static> = Type::sequence::<[$rust; $len]>($vector_name, Form::Vector, &$scalar, $len);
+            pub const $vector: Type<'static> = sequence::<[$rust; $len]>($vector_name, Form::Vector, &$scalar, $len);
         )+
     )*};
 }

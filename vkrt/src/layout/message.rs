@@ -1,6 +1,7 @@
 //! Error text that a `const fn` can build.
 
-use super::{Form, ImageShape, Kind, ResourceType, Scalar, Type};
+use super::{Form, Kind, ResourceType, Scalar, Type};
+use Arg::*;
 
 const CAPACITY: usize = 640;
 
@@ -28,6 +29,8 @@ pub(super) enum Arg<'a> {
     Number(usize),
     At(&'a Path<'a>),
     Ty(&'a Type<'a>),
+    /// A Rust type that has the shape of this type of the shader's, with its quotes.
+    Counterpart(&'a Type<'a>),
     Resource(&'a ResourceType<'a>),
 }
 
@@ -67,18 +70,7 @@ impl Mismatch {
         }
     }
 
-    /// Appends a Rust type that has the shape of the shader's `ty`.
-    pub(super) const fn suggest(&mut self, ty: &Type<'_>) {
-        self.byte(b'`');
-        self.counterpart(ty);
-        self.byte(b'`');
-        if let Kind::Struct(_) = ty.kind {
-            self.write(", a struct with the same members", &[]);
-        }
-    }
-
     const fn counterpart(&mut self, ty: &Type<'_>) {
-        use Arg::*;
         match ty.kind {
             Kind::Scalar(scalar) => self.write(scalar.rust_name(), &[]),
             Kind::Sequence { form, element, len, .. } => match (form, element.kind) {
@@ -110,7 +102,6 @@ impl Mismatch {
     }
 
     const fn arg(&mut self, arg: Arg<'_>) {
-        use Arg::*;
         match arg {
             Text(text) | At(&Path { parent: None, name: text }) => self.write(text, &[]),
             Number(number) => {
@@ -130,12 +121,19 @@ impl Mismatch {
                 self.write("{}<{}>", &[Text(name), Ty(element)]);
             }
             Ty(ty) => self.write(ty.name, &[]),
+            Counterpart(ty) => {
+                self.byte(b'`');
+                self.counterpart(ty);
+                self.byte(b'`');
+                if let Kind::Struct(_) = ty.kind {
+                    self.write(", a struct with the same members", &[]);
+                }
+            }
             Resource(resource) => self.resource(resource),
         }
     }
 
     const fn resource(&mut self, resource: &ResourceType<'_>) {
-        use Arg::*;
         match *resource {
             ResourceType::Buffer { element, header: Type { size: 0, .. } } => {
                 self.write("Buffer<{}>", &[Ty(element)])
@@ -156,22 +154,6 @@ impl Mismatch {
             ResourceType::Array { element, len: Some(len) } => {
                 self.write("[{}; {}]", &[Resource(element), Number(len as usize)]);
             }
-        }
-    }
-}
-
-impl ImageShape {
-    pub(super) const fn rust_name(self) -> &'static str {
-        match self {
-            Self::D1 => "Image1D",
-            Self::D1Array => "Image1DArray",
-            Self::D2 => "Image2D",
-            Self::D2Array => "Image2DArray",
-            Self::D2Multisampled => "Image2DMultisampled",
-            Self::D2MultisampledArray => "Image2DMultisampledArray",
-            Self::D3 => "Image3D",
-            Self::Cube => "ImageCube",
-            Self::CubeArray => "ImageCubeArray",
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Descriptions of Rust types and of shaders, and the checker that compares them. No Vulkan calls.
+//! How Rust types describe themselves, and the checker that compares them with a shader's. No Vulkan calls.
 //!
 //! The checker is `const`, so that `cargo check` runs it; that is why it has no iterators and no `?`.
 
@@ -6,25 +6,25 @@
 #![allow(clippy::result_large_err)]
 
 mod binding;
+mod block;
 mod builtin;
 mod compare;
 mod constants;
 pub mod glsl;
+mod members;
 mod message;
-mod program;
+mod plan;
 mod resource;
-mod size;
-mod types;
+mod traits;
 mod vertex;
 mod wrappers;
 
 pub use binding::*;
-pub use compare::plan;
 pub use constants::*;
 pub use message::Mismatch;
-pub use program::*;
+pub use plan::*;
 pub use resource::*;
-pub use size::*;
-pub use types::*;
+pub use traits::*;
 pub use vertex::*;
+pub use vkdesc::*;
 pub use wrappers::*;

@@ -1,6 +1,6 @@
 //! Descriptions of the Rust types that bind to descriptors.
 
-use super::Type;
+use super::{ImageShape, Numeric, Type};
 
 /// What a field's type offers to a descriptor binding.
 #[derive(Clone, Copy, Debug)]
@@ -20,32 +20,6 @@ pub enum ResourceType<'a> {
     Raw,
     /// `[R; N]`, or `Vec<R>` when there is no length.
     Array { element: &'a ResourceType<'a>, len: Option<u32> },
-}
-
-/// The part of an image's type that GLSL spells after `image`, `texture` or `sampler`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum ImageShape {
-    D1,
-    D1Array,
-    D2,
-    D2Array,
-    D2Multisampled,
-    D2MultisampledArray,
-    D3,
-    Cube,
-    CubeArray,
-}
-
-/// What a shader sees when it reads a texel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Numeric {
-    /// Floats: also unorm, snorm, sRGB and depth formats.
-    Float,
-    /// Signed integers.
-    Sint,
-    /// Unsigned integers.
-    Uint,
 }
 
 /// A pixel format.

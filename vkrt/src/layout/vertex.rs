@@ -1,7 +1,7 @@
 //! Matches a vertex shader's inputs with the fields of vertex and instance structs.
 
-use super::message::Arg::{Number, Text, Ty};
-use super::{AttributeDesc, Data, Form, Kind, Member, Mismatch, Scalar, Type};
+use super::message::Arg::{Counterpart, Number, Text, Ty};
+use super::{AttributeDesc, Data, Form, Input, Kind, Member, Mismatch, Scalar, Type};
 
 /// An element of a vertex or instance buffer, as `#[vertex]` makes one.
 pub trait Vertex {
@@ -22,15 +22,6 @@ pub struct VertexLayout<'a> {
     pub locations: &'a [Option<u32>],
 }
 
-/// An input of a vertex shader.
-#[derive(Clone, Copy, Debug)]
-pub struct Input<'a> {
-    /// Its name and type. An input that the shader never reads counts as padding.
-    pub member: Member<'a>,
-    /// Its first location.
-    pub location: u32,
-}
-
 /// Finds the attributes that feed `inputs`. Returns how many there are, of which `out` gets as
 /// many as fit.
 pub const fn match_inputs(
@@ -43,7 +34,6 @@ pub const fn match_inputs(
         inputs = rest;
         let Input { member, location, .. } = input;
         list.location = *location;
-        let sides = [Ty(member.ty), Text(member.name), Number(*location as usize)];
         match source(buffers, input) {
             Err(mismatch) => return Err(mismatch),
             Ok(Some((buffer, field))) => {
@@ -55,20 +45,10 @@ pub const fn match_inputs(
             Ok(None) => {
                 // Vulkan wants an attribute even for an input that is never read.
                 list.per_instance = buffers[0].ty.size == 0;
-                if member.padding
-                    && buffers[list.per_instance as usize].ty.size > 0
-                    && list.add_unread(member.ty)
-                {
-                    continue;
+                let buffer = list.per_instance as usize;
+                if !(member.padding && buffers[buffer].ty.size > 0 && list.add_unread(member.ty)) {
+                    return Err(unfed(buffers[buffer].ty, input).blame(buffer));
                 }
-                let mut mismatch = Mismatch::new(
-                    "no field feeds the shader's input `{} {}` at location {}\nadd one of type ",
-                    &sides,
-                );
-                mismatch.suggest(member.ty);
-                let owner = Ty(buffers[list.per_instance as usize].ty);
-                mismatch.write(" to `{}`, or mark one `#[glsl(location = {})]`", &[owner, sides[2]]);
-                return Err(mismatch.blame(list.per_instance as usize));
             }
         }
     }
@@ -110,16 +90,19 @@ const fn source<'a>(
     }
     let (name, location) = (Text(input.member.name), Number(input.location as usize));
     match (best, rival, moved) {
-        (Some((one, first)), Some((other, second)), _) => Err(Mismatch::new(
-            "both `{}.{}` and `{}.{}` match the shader's input `{}`\nmark only the right one `#[glsl(location = {})]`",
-            &[
-                Ty(buffers[one].ty),
-                Text(first.name),
-                Ty(buffers[other].ty),
-                Text(second.name), name, location], ).blame(other)),
-        (None, _, Some((buffer, field, ours))) => Err(Mismatch::new(
-            "`{}` is marked location {}, but the shader's input `{}` is at location {}\nwrite `#[glsl(location = {})]`",
-            &[Text(field.name), Number(ours as usize), name, location, location], ).blame(buffer)),
+        (Some((one, first)), Some((other, second)), _) => {
+            let template = "both `{}.{}` and `{}.{}` match the shader's input `{}`\n\
+                            mark only the right one `#[glsl(location = {})]`";
+            let owners = [Ty(buffers[one].ty), Ty(buffers[other].ty)];
+            let args = [owners[0], Text(first.name), owners[1], Text(second.name), name, location];
+            Err(Mismatch::new(template, &args).blame(other))
+        }
+        (None, _, Some((buffer, field, ours))) => {
+            let template = "`{}` is marked location {}, but the shader's input `{}` is at location {}\n\
+                            write `#[glsl(location = {})]`";
+            let args = [Text(field.name), Number(ours as usize), name, location, location];
+            Err(Mismatch::new(template, &args).blame(buffer))
+        }
         _ => Ok(best),
     }
 }
@@ -131,13 +114,28 @@ impl Mismatch {
     }
 }
 
+const fn unfed(owner: &Type<'_>, &Input { member, location }: &Input<'_>) -> Mismatch {
+    let location = Number(location as usize);
+    Mismatch::new(
+        "no field feeds the shader's input `{} {}` at location {}\n\
+         add one of type {} to `{}`, or mark one `#[glsl(location = {})]`",
+        &[Ty(member.ty), Text(member.name), location, Counterpart(member.ty), Ty(owner), location],
+    )
+}
+
 const fn mistyped(owner: &Type<'_>, field: &Member<'_>, input: &Input<'_>) -> Mismatch {
     let theirs = input.member.ty;
     let mut mismatch = Mismatch::new(
-        "`{}.{}` is `{}` in Rust, but the shader's input `{}` is `{}`\nuse ",
-        &[Ty(owner), Text(field.name), Ty(field.ty), Text(input.member.name), Ty(theirs)],
+        "`{}.{}` is `{}` in Rust, but the shader's input `{}` is `{}`\nuse {}",
+        &[
+            Ty(owner),
+            Text(field.name),
+            Ty(field.ty),
+            Text(input.member.name),
+            Ty(theirs),
+            Counterpart(theirs),
+        ],
     );
-    mismatch.suggest(theirs);
     if let (
         Some((Scalar::U8 | Scalar::I8 | Scalar::U16 | Scalar::I16, len, false)),
         Some((Scalar::F32, their_len, _)),
@@ -158,7 +156,7 @@ const fn vector(ty: &Type<'_>) -> Option<(Scalar, usize, bool)> {
             element: &Type { kind: Kind::Scalar(scalar), .. },
             len: len @ 1..=4,
             stride,
-        } if stride == scalar.bytes() => Some((scalar, len, matches!(form, Form::Normalized))),
+        } if stride == scalar.bytes() as usize => Some((scalar, len, matches!(form, Form::Normalized))),
         _ => None,
     }
 }
@@ -190,6 +188,7 @@ const fn format(ours: Scalar, len: usize, normalized: bool, theirs: Scalar) -> O
     })
 }
 
+/// The attributes so far, and where the next one goes.
 struct Attributes<'o> {
     out: &'o mut [AttributeDesc],
     len: usize,
@@ -227,7 +226,7 @@ impl Attributes<'_> {
             return false;
         };
         match format(ours, len, normalized, theirs) {
-            Some(format) if len == their_len => self.push(format, offset, len * theirs.bytes()),
+            Some(format) if len == their_len => self.push(format, offset, len * theirs.bytes() as usize),
             _ => return false,
         }
         true

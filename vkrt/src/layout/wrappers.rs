@@ -1,5 +1,6 @@
 //! Types for buffer contents that no plain Rust type lays out as a shader does.
 
+use super::builtin::sequence;
 use super::{Form, Kind, Type, Value};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat2, Mat3, Mat4, Vec2, Vec3, Vec3A, Vec4};
@@ -143,8 +144,8 @@ unsafe impl<T: Pod> Pod for Normalized<T> {}
 unsafe impl<T: Value + Pod> Value for Normalized<T> {
     const TYPE: Type<'static> = match T::TYPE.kind {
         Kind::Sequence { form: Form::Array | Form::Vector, element, len, .. } => {
-            Type::sequence::<Self>("", Form::Normalized, element, len)
+            sequence::<Self>("", Form::Normalized, element, len)
         }
-        _ => Type::sequence::<Self>("", Form::Normalized, &T::TYPE, 1),
+        _ => sequence::<Self>("", Form::Normalized, &T::TYPE, 1),
     };
 }

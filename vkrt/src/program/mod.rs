@@ -5,6 +5,7 @@ mod pipeline;
 mod render_pass;
 mod signature;
 mod store;
+mod varyings;
 
 pub(crate) use disk_cache::DiskCache;
 pub(crate) use pipeline::Pipeline;
@@ -41,7 +42,7 @@ impl Program {
         Arc::downgrade(self.identity.get_or_init(Arc::default))
     }
 
-    /// Fails, naming the feature, unless `device` can run every stage.
+    /// Fails, naming the feature or the limit, unless `device` can run every stage.
     pub(crate) fn check_support(&self, device: &DeviceInfo) -> Result<()> {
         let needed_by = || format!("`{}`", self.desc.name);
         for stage in self.desc.stages.iter() {
@@ -51,6 +52,7 @@ impl Program {
             if let Some(feature) = device.lacks_for(stage) {
                 return Err(Error::missing(feature, needed_by()));
             }
+            varyings::check(stage, &device.limits)?;
         }
         if let Some(size) = self.desc.subgroup_size {
             device.require("subgroupSizeControl", &needed_by())?;

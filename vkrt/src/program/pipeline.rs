@@ -105,7 +105,7 @@ impl Pipeline {
 
 fn check_bounds(desc: &ProgramDesc, specs: &[u64]) -> Result<()> {
     for bound in desc.bounds.iter() {
-        let len = resolve(&bound.len, specs, || format!("the length of `{}`", bound.name))?;
+        let len = resolve(desc, &bound.len, specs, || format!("the length of `{}`", bound.name))?;
         let rule = match len {
             0 => "an array cannot be empty",
             len if len > bound.max => "it would overlap what follows it, whose offset does not move",
@@ -125,7 +125,7 @@ fn check_work_group(device: &Device, desc: &ProgramDesc, specs: &[u64]) -> Resul
     let what = |part| move || format!("the {part} of `{}`", desc.name);
     let mut size = [1; 3];
     for axis in 0..3 {
-        size[axis] = resolve(&desc.local_size[axis], specs, what("local size"))?;
+        size[axis] = resolve(desc, &desc.local_size[axis], specs, what("local size"))?;
         if size[axis] == 0 {
             return Err(Error::invalid(what("local size")(), "no axis can be 0"));
         }
@@ -133,7 +133,7 @@ fn check_work_group(device: &Device, desc: &ProgramDesc, specs: &[u64]) -> Resul
     }
     let invocations: u64 = size.map(u64::from).iter().product();
     check_limit("maxComputeWorkGroupInvocations", invocations, limits.max_compute_work_group_invocations)?;
-    let shared_bytes = resolve(&desc.shared_bytes, specs, what("shared memory"))?;
+    let shared_bytes = resolve(desc, &desc.shared_bytes, specs, what("shared memory"))?;
     check_limit("maxComputeSharedMemorySize", shared_bytes, limits.max_compute_shared_memory_size)?;
     if let Some(subgroup) = desc.subgroup_size {
         let most = device.info.extra.subgroup_sizes.max_compute_workgroup_subgroups;

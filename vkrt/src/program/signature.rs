@@ -54,9 +54,14 @@ pub(crate) struct Signature {
     pub definition: Vec<u32>,
 }
 
-pub(super) fn resolve(size: &Size, specs: &[u64], what: impl FnOnce() -> String) -> Result<u32> {
+pub(super) fn resolve(
+    desc: &ProgramDesc,
+    size: &Size,
+    specs: &[u64],
+    what: impl FnOnce() -> String,
+) -> Result<u32> {
     let rule = "the specialization constants make it negative, too large or undefined";
-    size.resolve(specs).ok_or_else(|| Error::invalid(what(), rule))
+    desc.resolve(size, specs).ok_or_else(|| Error::invalid(what(), rule))
 }
 
 impl Signature {
@@ -202,7 +207,7 @@ fn settle(desc: &ProgramDesc, variant: &[u64], limits: &vk::PhysicalDeviceLimits
     let mut next_word = 0;
     let settle_one = |binding: &BindingDesc| {
         let count = match &binding.count {
-            Some(count) => resolve(count, specs, || format!("the length of `{}`", binding.name))?,
+            Some(count) => resolve(desc, count, specs, || format!("the length of `{}`", binding.name))?,
             None => lengths.next().expect("`specialize` gives a length for each unsized array"),
         };
         if count == 0 {
@@ -221,7 +226,8 @@ fn settle(desc: &ProgramDesc, variant: &[u64], limits: &vk::PhysicalDeviceLimits
             Kind::UniformTexelBuffer => (Type::UNIFORM_TEXEL_BUFFER, 1, 1),
             Kind::AccelerationStructure => (Type::ACCELERATION_STRUCTURE_KHR, 1, 1),
         };
-        let min_bytes = resolve(&binding.min_bytes, specs, || format!("the size of `{}`", binding.name))?;
+        let min_bytes =
+            resolve(desc, &binding.min_bytes, specs, || format!("the size of `{}`", binding.name))?;
         if binding.kind == Kind::UniformBuffer {
             check_limit("maxUniformBufferRange", min_bytes, limits.max_uniform_buffer_range)?;
         }

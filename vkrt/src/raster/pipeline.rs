@@ -145,11 +145,6 @@ fn vertex_input(gpu: &Gpu, desc: &ProgramDesc, strides: [u32; 2]) -> Result<Vert
     for attribute in desc.attributes.iter() {
         let (location, offset, format) =
             (attribute.location, attribute.offset_bytes, vk::Format::from_raw(attribute.format));
-        check_limit(
-            "maxVertexInputAttributes",
-            u64::from(location) + 1,
-            info.limits.max_vertex_input_attributes,
-        )?;
         check_limit("maxVertexInputAttributeOffset", offset, info.limits.max_vertex_input_attribute_offset)?;
         if !gpu
             .device()

@@ -30,13 +30,13 @@ pub(crate) struct Compiled {
 impl<'a> Job<'a> {
     pub fn new(sources: &'a Sources, options: &'a Options) -> Result<Self> {
         let file = || sources.main().label.clone();
-        let stage =
-            match (sources.stage.or(Stage::from_path(Path::new(&sources.main().label))), options.stage) {
-                (Some(found), Some(wanted)) if found != wanted => {
-                    return Err(Error::WrongStage { file: file(), found, wanted });
-                }
-                (found, wanted) => found.or(wanted).ok_or_else(|| Error::UnknownStage { file: file() })?,
-            };
+        let told = sources.stage.or(Stage::from_path(Path::new(&sources.main().label)));
+        let stage = match (told, options.stage) {
+            (Some(found), Some(wanted)) if found != wanted => {
+                return Err(Error::WrongStage { file: file(), found, wanted });
+            }
+            (found, wanted) => found.or(wanted).ok_or_else(|| Error::UnknownStage { file: file() })?,
+        };
         let given =
             options.defines.iter().map(|(name, text)| (name.as_str(), text.as_deref().unwrap_or("1")));
         // GLSL knows no entry point but `main`.

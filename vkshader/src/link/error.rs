@@ -5,6 +5,7 @@ use crate::Stage;
 
 /// Why stages do not make a program.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum LinkError {
     /// Two stages declare one binding, push byte or constant differently.
@@ -60,42 +61,25 @@ impl LinkError {
     }
 }
 
-/// Why a struct's fields do not fit a program. `field` is the index of the one at fault.
+/// Why a field does not fit a program.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum FieldError {
     /// Nothing answers to the field's name or selector.
     #[error("the shader has no {} {wanted}\n{}", .role.noun(), choices(.free))]
-    Unknown { field: usize, role: Role, wanted: String, free: Vec<String> },
+    Unknown { role: Role, wanted: String, free: Vec<String> },
     /// The field names something that takes another attribute.
     #[error("`{name}` is a {} in the shader\n{}", .role.noun(), remark(*.role))]
-    WrongRole { field: usize, name: String, role: Role },
+    WrongRole { name: String, role: Role },
     /// The field names two things.
     #[error("`{name}` could be {}\nchoose with {}", .candidates.join(" or "), .role.selectors())]
-    Ambiguous { field: usize, name: String, role: Role, candidates: Vec<String> },
+    Ambiguous { name: String, role: Role, candidates: Vec<String> },
     /// The field names what an earlier one took.
     #[error("`{name}` and `{earlier}` both bind {target}\nremove one of them")]
-    Taken { field: usize, name: String, earlier: String, target: String },
+    Taken { name: String, earlier: String, target: String },
     /// A `#[uniform]` field names what cannot be passed by value.
     #[error("`{name}` is marked `#[uniform]`, but {target} is {found}\nremove `#[uniform]`, and bind {fix}")]
-    NotByValue { field: usize, name: String, target: String, found: &'static str, fix: &'static str },
-    /// The shader uses things that have no field.
-    #[error("no field for what the shader uses:\n{}", .missing.join("\n"))]
-    Missing { missing: Vec<String> },
-}
-
-impl FieldError {
-    /// The index of the field at fault, unless one is missing.
-    pub fn field(&self) -> Option<usize> {
-        match *self {
-            Self::Unknown { field, .. }
-            | Self::WrongRole { field, .. }
-            | Self::Ambiguous { field, .. }
-            | Self::Taken { field, .. }
-            | Self::NotByValue { field, .. } => Some(field),
-            Self::Missing { .. } => None,
-        }
-    }
+    NotByValue { name: String, target: String, found: &'static str, fix: &'static str },
 }
 
 fn choices(free: &[String]) -> String {

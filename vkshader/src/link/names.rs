@@ -24,7 +24,7 @@ fn key(name: &str, exact: bool) -> u64 {
     hasher.finish() | 1
 }
 
-/// What stands for a Rust field's name when it is compared with [`member_keys`]: hashes of the name
+/// What stands for a Rust field's name when it is compared with a member's: hashes of the name
 /// without case and underscores, and of the name as it is.
 pub fn field_keys(name: &str) -> [u64; 2] {
     [key(&loose(name), false), key(name, true)]
@@ -33,7 +33,7 @@ pub fn field_keys(name: &str) -> [u64; 2] {
 /// What stands for the names of one struct's members: hashes of each name, and of the name without
 /// its prefix. Names that differ only in case or underscores must be spelled exactly, and a prefix
 /// counts only where leaving it out is unambiguous. A stripped name gives zeros.
-pub fn member_keys(names: &[&str]) -> Vec<[u64; 2]> {
+pub(super) fn member_keys(names: &[&str]) -> Vec<[u64; 2]> {
     let forms: Vec<_> = names.iter().map(|name| (loose(name), unprefixed(name))).collect();
     let (mut full, mut short) = (HashMap::<&str, u32>::new(), HashMap::<&str, u32>::new());
     for (name, alias) in &forms {
@@ -54,7 +54,7 @@ pub fn member_keys(names: &[&str]) -> Vec<[u64; 2]> {
 }
 
 /// Whether a shader's member is named as padding, and so needs no field.
-pub fn is_padding(name: &str) -> bool {
+pub(super) fn is_padding(name: &str) -> bool {
     name.starts_with('_') && loose(name).starts_with("pad")
 }
 

@@ -1,7 +1,16 @@
 //! The order of a raster's stages, and what each hands to the next.
 
 use super::LinkError;
-use crate::{Interface, Slot, Stage, Varying};
+use crate::{Interface, Scalar, Slot, Stage, Type, Varying};
+
+/// Whether it is a fragment stage that a full-screen triangle can feed: one that reads at most a
+/// `vec2` at location 0.
+pub fn suits_full_screen(interface: &Interface) -> bool {
+    let is_uv = |input: &Varying| {
+        (input.location, input.component) == (0, 0) && input.ty == Type::Vector(Scalar::F32, 2)
+    };
+    interface.stage == Stage::Fragment && interface.inputs.iter().all(is_uv)
+}
 
 /// Checks that the stages make a pipeline, and that each one's inputs are the outputs of the one before.
 pub(super) fn check(stages: &[&Interface]) -> Result<(), LinkError> {

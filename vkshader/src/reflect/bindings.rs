@@ -5,7 +5,7 @@ use super::layout::{self, Rules};
 use super::{Findings, Reflector};
 use crate::spirv::codes::{decoration, op, storage};
 use crate::spirv::{Id, Instruction, Variable, invalid};
-use crate::{Access, Binding, Bound, Count, DescriptorKind, Error, Image, ImageShape, Push, Resource};
+use crate::{Access, Binding, Count, DescriptorKind, Error, Image, ImageShape, Push, Resource};
 use crate::{Result, Size, Stage, Type, View};
 use DescriptorKind::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,7 +51,7 @@ impl Reflector<'_> {
         let any = |has: fn(&Access) -> bool| all.iter().any(|one| has(&one.access));
         let access = Access {
             used: any(|access| access.used),
-            written: is_storage(kind) && any(|access| access.written),
+            written: kind.is_storage() && any(|access| access.written),
             atomic: matches!(kind, StorageImage | StorageTexelBuffer) && any(|access| access.atomic),
             compared: any(|access| access.compared),
         };
@@ -100,7 +100,7 @@ impl Reflector<'_> {
         // Vulkan goes by the declaration here, not by what the code does.
         if self.stage != Stage::Compute
             && access.used
-            && is_storage(kind)
+            && kind.is_storage()
             && !self.is_readonly(variable, inst)
         {
             findings.features.insert(match self.stage {
@@ -208,28 +208,6 @@ impl Reflector<'_> {
         let set = self.module.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
         Some((set, self.module.decoration(id, decoration::BINDING)?))
     }
-}
-
-impl Findings {
-    pub fn layout(&mut self, ty: &Type, rules: Rules, room: Option<u32>) -> Result<()> {
-        layout::check_room(ty, &ty.to_string(), room, &mut self.bounds)?;
-        if !rules.allow(ty) {
-            let is_std430 = Rules::Std430.allow(ty);
-            self.features.insert(if is_std430 { "uniformBufferStandardLayout" } else { "scalarBlockLayout" });
-        }
-        Ok(())
-    }
-
-    /// Notes an array that nothing follows, if specialization could empty it.
-    pub fn bound(&mut self, name: &str, len: &Size) {
-        if let Size::Spec(_) = len {
-            self.bounds.push(Bound { name: name.into(), len: len.clone(), max: u32::MAX });
-        }
-    }
-}
-
-fn is_storage(kind: DescriptorKind) -> bool {
-    matches!(kind, StorageBuffer | StorageImage | StorageTexelBuffer)
 }
 
 /// A combined descriptor also serves a shader that declares its image and its sampler apart.

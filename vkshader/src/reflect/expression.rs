@@ -25,7 +25,7 @@ impl<'r, 'a> Expression<'r, 'a> {
         self.nodes.truncate(value as usize + 1);
         self.reflector.spend(self.nodes.len())?;
         let varies = self.nodes.iter().any(|node| matches!(node, Node::Spec { .. }));
-        let size = Size::Spec(self.nodes);
+        let size = Size::Spec(self.nodes.into());
         if varies {
             return Ok(size);
         }
@@ -58,18 +58,7 @@ impl<'r, 'a> Expression<'r, 'a> {
     }
 
     pub fn size(&mut self, size: &Size) -> Value {
-        let nodes = match size {
-            Size::Fixed(value) => return self.constant(*value),
-            Size::Spec(nodes) => nodes,
-        };
-        let base = self.nodes.len() as Value;
-        self.nodes.extend(nodes.iter().map(|&node| match node {
-            Node::Constant(_) | Node::Spec { .. } => node,
-            Node::Wrap { node, bits, signed } => Node::Wrap { node: base + node, bits, signed },
-            Node::Binary(operator, left, right) => Node::Binary(operator, base + left, base + right),
-            Node::Select(condition, yes, no) => Node::Select(base + condition, base + yes, base + no),
-        }));
-        self.nodes.len() as Value - 1
+        size.append_to(&mut self.nodes)
     }
 
     /// The scalar at `path` within the constant `id`, as its own type reads it.
@@ -143,11 +132,11 @@ impl<'r, 'a> Expression<'r, 'a> {
             U_CONVERT | S_CONVERT => self.operand(first, path, op == S_CONVERT)?,
             S_NEGATE | NOT | LOGICAL_NOT => {
                 let value = self.scalar(first, path)?;
-                self.with_constant(
-                    if op == S_NEGATE { Mul } else { Xor },
-                    value,
-                    if op == LOGICAL_NOT { 1 } else { -1 },
-                )
+                match op {
+                    S_NEGATE => self.with_constant(Mul, value, -1),
+                    NOT => self.with_constant(Xor, value, -1),
+                    _ => self.with_constant(Xor, value, 1),
+                }
             }
             SELECT => {
                 let condition = self.scalar(first, path)?;

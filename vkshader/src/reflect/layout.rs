@@ -1,14 +1,19 @@
 //! Judges a block's layout: what overlaps, how far arrays may grow, and which rules it keeps.
 
 use super::expression::{Expression, Value};
-use crate::{Array, Bound, Error, Matrix, Member, Operator, Result, Size, Struct, Type};
+use crate::{Array, ArrayBound, Error, Operator, Result, Size, Struct, Type};
 
 /// Refuses members that overlap, and notes how long each specialized array can be before they would.
 /// `room` is the bytes that `ty` may take, if anything follows it.
-pub(super) fn check_room(ty: &Type, name: &str, room: Option<u32>, bounds: &mut Vec<Bound>) -> Result<()> {
+pub(super) fn check_room(
+    ty: &Type,
+    name: &str,
+    room: Option<u32>,
+    bounds: &mut Vec<ArrayBound>,
+) -> Result<()> {
     match ty {
         Type::Struct(inner) => {
-            let members = by_offset(inner);
+            let members = inner.in_memory_order();
             for (index, member) in members.iter().enumerate() {
                 let end = members.get(index + 1).map(|next| next.offset).or(room);
                 let room = end.map(|end| end.saturating_sub(member.offset));
@@ -28,10 +33,10 @@ pub(super) fn check_room(ty: &Type, name: &str, room: Option<u32>, bounds: &mut 
                     room.checked_sub(array.element.extent())
                         .map_or(0, |rest| (rest / array.stride).saturating_add(1))
                 });
-                bounds.push(Bound { name: name.into(), len: len.clone(), max });
+                bounds.push(ArrayBound { name: name.to_owned().into(), len: len.clone(), max });
             }
         }
-        Type::Matrix(matrix) if matrix.stride < matrix.scalar.bytes() * vector_len(matrix) => {
+        Type::Matrix(matrix) if matrix.stride < matrix.scalar.bytes() * matrix.vector_len() => {
             return Err(Error::BadSize { name: format!("the stride of `{name}`") });
         }
         _ => {}
@@ -110,7 +115,7 @@ impl Rules {
                 (starts >> last_start <= 1).then_some(scalar.bytes() * len.next_power_of_two())
             }
             Type::Matrix(matrix) => divides(
-                (matrix.scalar.bytes() * vector_len(matrix).next_power_of_two()).max(least),
+                (matrix.scalar.bytes() * matrix.vector_len().next_power_of_two()).max(least),
                 matrix.stride,
             ),
             Type::Array(array) => divides(
@@ -119,7 +124,7 @@ impl Rules {
             ),
             Type::Struct(inner) => {
                 let (mut largest, mut free) = (least, 0);
-                for member in by_offset(inner) {
+                for member in inner.in_memory_order() {
                     let alignment = self.alignment(&member.ty, starts.rotate_left(member.offset))?;
                     let unit =
                         if let Type::Vector(scalar, _) = member.ty { scalar.bytes() } else { alignment };
@@ -138,14 +143,4 @@ impl Rules {
 fn element_starts(array: &Array, starts: Starts) -> Starts {
     let elements = 0..array.default_len().unwrap_or(16).min(16);
     elements.fold(0, |all, index| all | starts.rotate_left(array.stride % 16 * index))
-}
-
-fn vector_len(matrix: &Matrix) -> u32 {
-    if matrix.row_major { matrix.columns } else { matrix.rows }
-}
-
-fn by_offset(inner: &Struct) -> Vec<&Member> {
-    let mut members: Vec<_> = inner.members.iter().collect();
-    members.sort_by_key(|member| member.offset);
-    members
 }

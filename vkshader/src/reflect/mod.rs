@@ -11,7 +11,8 @@ mod workgroup;
 
 use crate::spirv::codes::{capability, storage};
 use crate::spirv::{Entry, Id, Module, Variable};
-use crate::{Bound, Error, Interface, Result, Stage, Type, limits};
+use crate::{ArrayBound, Error, Interface, Result, Size, Stage, Type, limits};
+use layout::Rules;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use usage::Usage;
@@ -58,10 +59,30 @@ struct Reflector<'a> {
 /// What turns up along the way.
 #[derive(Default)]
 struct Findings {
-    bounds: Vec<Bound>,
+    bounds: Vec<ArrayBound>,
     features: BTreeSet<&'static str>,
 }
 
+impl Findings {
+    /// Checks a block, and notes any feature that its layout needs. `room` is the most bytes it may take.
+    fn layout(&mut self, ty: &Type, rules: Rules, room: Option<u32>) -> Result<()> {
+        layout::check_room(ty, &ty.to_string(), room, &mut self.bounds)?;
+        if !rules.allow(ty) {
+            let is_std430 = Rules::Std430.allow(ty);
+            self.features.insert(if is_std430 { "uniformBufferStandardLayout" } else { "scalarBlockLayout" });
+        }
+        Ok(())
+    }
+
+    /// Notes an array that nothing follows, if specialization could empty it.
+    fn bound(&mut self, name: &str, len: &Size) {
+        if let Size::Spec(_) = len {
+            self.bounds.push(ArrayBound { name: name.to_owned().into(), len: len.clone(), max: u32::MAX });
+        }
+    }
+}
+
+/// The types that pointers name, each with its index in [`Interface::pointees`].
 #[derive(Default)]
 struct Pointees {
     ids: Vec<Id>,
@@ -100,6 +121,8 @@ impl Reflector<'_> {
             shared_bytes: self.shared_bytes(&mut findings)?,
             pointees: self.pointees(&mut findings)?,
             pointers: self.module.capabilities.contains(&capability::PHYSICAL_STORAGE_BUFFER_ADDRESSES),
+            input_components: self.components(storage::INPUT, &inputs),
+            output_components: self.components(storage::OUTPUT, &outputs),
             inputs,
             outputs,
             capabilities: self.module.capabilities.clone(),
@@ -121,7 +144,7 @@ impl Reflector<'_> {
         let id_at = |index: usize| self.pointees.borrow().ids.get(index).copied();
         while let Some(id) = id_at(types.len()) {
             let ty = self.laid_out_type(id)?;
-            findings.layout(&ty, layout::Rules::Std430, None)?;
+            findings.layout(&ty, Rules::Std430, None)?;
             types.push(ty);
         }
         Ok(types)

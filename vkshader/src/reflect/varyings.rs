@@ -4,20 +4,48 @@ use super::Reflector;
 use super::expression::literal;
 use crate::spirv::codes::{built_in, decoration, mode, op, storage};
 use crate::spirv::{Id, Variable, invalid};
-use crate::{Error, Primitive, Result, Slot, Stage, Type, Varying};
+use crate::{Error, Primitive, Result, Scalar, Slot, Stage, Type, Varying};
 use std::collections::BTreeSet;
 
 impl Reflector<'_> {
     pub fn varyings(&self, class: u32) -> Result<Vec<Varying>> {
-        let listed: BTreeSet<_> = self.entry.interface.iter().collect();
         let mut all = Vec::new();
-        for &variable in &self.module.variables {
-            if variable.storage == class && listed.contains(&variable.id) {
-                self.split(variable, &mut all)?;
-            }
+        for variable in self.listed(class).filter(|&variable| !self.is_built_in(variable)) {
+            self.split(variable, &mut all)?;
         }
         all.sort_by_key(|varying| (varying.location, varying.component, varying.index));
         Ok(all)
+    }
+
+    /// What a stage's inputs or outputs count as against a device's limit: every component up to the
+    /// last one taken and, between two stages, the built-in variables too.
+    pub fn components(&self, class: u32, varyings: &[Varying]) -> u32 {
+        let end = |slot: &Slot| {
+            let width = slot.len * slot.scalar.bytes().div_ceil(4);
+            slot.location.saturating_mul(4).saturating_add(slot.component + width)
+        };
+        let own = varyings.iter().flat_map(|varying| &varying.slots).map(end).max().unwrap_or(0);
+        if let (Stage::Compute, _) | (Stage::Vertex, storage::INPUT) | (Stage::Fragment, storage::OUTPUT) =
+            (self.stage, class)
+        {
+            return own;
+        }
+        let built_ins = self.listed(class).filter(|&variable| self.is_built_in(variable));
+        let types = built_ins.filter_map(|variable| self.plain_type(self.innermost(variable.ty)).ok());
+        types.map(|ty| built_in_components(&ty)).fold(own, u32::saturating_add)
+    }
+
+    /// The entry point's variables of one storage class.
+    fn listed(&self, class: u32) -> impl Iterator<Item = Variable> {
+        let listed: BTreeSet<_> = self.entry.interface.iter().collect();
+        let all = self.module.variables.iter().copied();
+        all.filter(move |variable| variable.storage == class && listed.contains(&variable.id))
+    }
+
+    fn is_built_in(&self, variable: Variable) -> bool {
+        let first_member =
+            self.module.member_decoration(self.innermost(variable.ty), 0, decoration::BUILT_IN);
+        first_member.or(self.module.decoration(variable.id, decoration::BUILT_IN)).is_some()
     }
 
     /// Adds a variable, or each member of a block.
@@ -26,9 +54,6 @@ impl Reflector<'_> {
         let own = |kind| module.decoration(variable.id, kind);
         let inner = self.innermost(variable.ty);
         let first_member = |kind| module.member_decoration(inner, 0, kind);
-        if own(decoration::BUILT_IN).or(first_member(decoration::BUILT_IN)).is_some() {
-            return Ok(());
-        }
         let patch = own(decoration::PATCH).or(first_member(decoration::PATCH)).is_some();
         let per_vertex = match (self.stage, variable.storage) {
             (Stage::TessellationControl, _) | (Stage::TessellationEvaluation, storage::INPUT) => !patch,
@@ -77,7 +102,7 @@ impl Reflector<'_> {
                 return members
                     .try_fold(location, |location, member| self.slots(&member.ty, location, 0, slots));
             }
-            Type::Pointer(_) => (crate::Scalar::U64, 1),
+            Type::Pointer(_) => (Scalar::U64, 1),
         };
         slots.push(Slot { location, component, scalar, len });
         let next = location.checked_add((scalar.bytes() * len).div_ceil(16));
@@ -91,30 +116,26 @@ impl Reflector<'_> {
     }
 
     pub fn writes_point_size(&self) -> bool {
+        let alone = self.module.variables.iter().filter(|variable| self.usage.access(variable.id).written);
+        let alone = alone.filter_map(|variable| self.module.decoration(variable.id, decoration::BUILT_IN));
+        let in_block = self.usage.chains.iter().filter_map(|chain| self.written_built_in(chain.operands));
+        self.stage != Stage::Compute && alone.chain(in_block).any(|written| written == built_in::POINT_SIZE)
+    }
+
+    /// The member of `gl_PerVertex` that an access chain writes as a whole, if it does.
+    fn written_built_in(&self, chain: &[u32]) -> Option<u32> {
+        // The depth must be exact: `gl_Position.y` ends in the same index, one step further down.
+        let (result, base, index) = match (self.stage == Stage::TessellationControl, chain) {
+            (true, &[_, result, base, _, index]) | (false, &[_, result, base, index]) => {
+                (result, base, index)
+            }
+            _ => return None,
+        };
         let module = self.module;
-        let is_written = |id| self.usage.access(id).written;
-        let alone = |variable: &Variable| {
-            is_written(variable.id)
-                && module.decoration(variable.id, decoration::BUILT_IN) == Some(built_in::POINT_SIZE)
-        };
-        let member_built_in = |operands: &[u32]| {
-            let &[_, result, base, .., index] = operands else { return None };
-            let pointer = module.find(module.find(base)?.at(0).ok()?).filter(|_| is_written(result))?;
-            let member = literal(module.find(index)?).ok()? as u32;
-            module
-                .member_decoration(self.innermost(pointer.at(2).ok()?), member, decoration::BUILT_IN)
-                .filter(|_| {
-                    // `gl_Position.y` ends in the same index, one step further down.
-                    operands.len() == if self.stage == Stage::TessellationControl { 5 } else { 4 }
-                })
-        };
-        self.stage != Stage::Compute
-            && (module.variables.iter().any(alone)
-                || self
-                    .usage
-                    .chains
-                    .iter()
-                    .any(|chain| member_built_in(chain.operands) == Some(built_in::POINT_SIZE)))
+        let pointer =
+            module.find(module.find(base)?.at(0).ok()?).filter(|_| self.usage.access(result).written)?;
+        let member = literal(module.find(index)?).ok()? as u32;
+        module.member_decoration(self.innermost(pointer.at(2).ok()?), member, decoration::BUILT_IN)
     }
 
     pub fn input_primitive(&self) -> Option<Primitive> {
@@ -127,5 +148,17 @@ impl Reflector<'_> {
         ];
         let is_set = |mode| self.stage == Stage::Geometry && self.module.mode(self.entry, mode).is_some();
         modes.into_iter().find_map(|(mode, primitive)| is_set(mode).then_some(primitive))
+    }
+}
+
+/// Built-in variables hold only 32-bit scalars, vectors, and arrays of scalars.
+fn built_in_components(ty: &Type) -> u32 {
+    match ty {
+        Type::Vector(_, len) => *len,
+        Type::Array(array) => array.default_len().unwrap_or(0),
+        Type::Struct(block) => {
+            block.members.iter().map(|member| built_in_components(&member.ty)).fold(0, u32::saturating_add)
+        }
+        _ => 1,
     }
 }

@@ -227,9 +227,11 @@ impl<'a> Module<'a> {
 
     /// The operands of an entry point's execution mode.
     pub fn mode(&self, entry: &Entry<'_>, mode: u32) -> Option<&'a [u32]> {
-        let modes =
-            self.globals().iter().filter(|i| matches!(i.op, op::EXECUTION_MODE | op::EXECUTION_MODE_ID));
-        modes.into_iter().find_map(|inst| inst.operands.strip_prefix(&[entry.function, mode]))
+        let mut modes = self
+            .globals()
+            .iter()
+            .filter(|inst| matches!(inst.op, op::EXECUTION_MODE | op::EXECUTION_MODE_ID));
+        modes.find_map(|inst| inst.operands.strip_prefix(&[entry.function, mode]))
     }
 }
 

@@ -1,49 +1,19 @@
 //! Standing in for a built-in shader whose files have changed.
 
-use super::check::Plan;
-use super::linked::Linked;
-use super::{Arg, Bound, Module, Options, ShaderError, Stage, Vulkan, watch};
+use super::plan::Plan;
+use super::recipe::{Digests, Recipe};
+use super::{Arg, Bound, watch};
 use crate::command::{Command, Shader};
 use crate::error::{Error, Result};
-use crate::layout::VertexLayout;
 use arc_swap::ArcSwapOption;
 use parking_lot::Mutex;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
-use vkshader::{Inputs, Source};
 
 /// What mends a broken shader may be a file that does not exist yet, so its files are read this often.
 const RETRY: Duration = Duration::from_millis(200);
-
-/// What an attribute said, so that its shaders can be loaded again.
-#[allow(missing_docs)]
-pub struct Recipe {
-    pub name: &'static str,
-    pub root: &'static str,
-    pub stages: &'static [StageRecipe],
-    pub defines: &'static [(&'static str, Option<&'static str>)],
-    pub include_dirs: &'static [&'static str],
-    pub vulkan: Vulkan,
-    pub optimize: bool,
-    pub in_place: bool,
-    pub pointers: bool,
-    pub subgroup_size: Option<u32>,
-    pub buffers: [&'static VertexLayout<'static>; 2],
-}
-
-#[allow(missing_docs)]
-pub struct StageRecipe {
-    /// A path, or the name of `text`.
-    pub name: &'static str,
-    pub text: Option<&'static str>,
-    pub stage: Stage,
-    pub entry: Option<&'static str>,
-    /// Of its inputs when the program was built.
-    pub digest: u64,
-}
 
 /// The shader that one struct uses now.
 pub struct Live {
@@ -57,9 +27,6 @@ pub struct Live {
     reading: Mutex<Option<Reading>>,
 }
 
-/// The digest of each stage's files, or `None` where they cannot be read.
-type Digests = Vec<Option<u64>>;
-
 struct Reading {
     digests: Digests,
     time: Instant,
@@ -72,45 +39,6 @@ struct Version {
     proven: AtomicBool,
     /// The last proven version, until this one is proven.
     fallback: ArcSwapOption<Version>,
-}
-
-impl Recipe {
-    fn each<T>(&self, read: impl Fn(&str, Source<'_>, &Options) -> T) -> Vec<T> {
-        let defines = self.defines.iter().map(|&(name, text)| (name.into(), text.map(String::from)));
-        let load = vkshader::Options {
-            root: watch::root(self.root),
-            defines: defines.collect(),
-            include_dirs: self.include_dirs.iter().map(Into::into).collect(),
-            vulkan: self.vulkan,
-            optimize: self.optimize,
-            aliased: self.in_place,
-            ..Default::default()
-        };
-        let mut options = Options { load, subgroup_size: self.subgroup_size, pointers: self.pointers };
-        let one = |&StageRecipe { name, text, stage, entry, .. }: &StageRecipe| {
-            (options.load.stage, options.load.entry) = (Some(stage), entry.map(String::from));
-            read(
-                name,
-                text.map_or(Source::File(Path::new(name)), |text| Source::Glsl { name, text }),
-                &options,
-            )
-        };
-        self.stages.iter().map(one).collect()
-    }
-
-    fn inputs(&self) -> Vec<Option<Inputs>> {
-        self.each(|_, source, options| vkshader::inputs(source, &options.load).ok())
-    }
-
-    fn digests(&self) -> Digests {
-        self.inputs().into_iter().map(|inputs| Some(inputs?.digest)).collect()
-    }
-
-    fn plan(&self, args: &[Arg<'_>]) -> Result<Plan, ShaderError> {
-        let modules = self.each(Module::load).into_iter().collect::<Result<_, _>>()?;
-        let compute = self.stages[0].stage == Stage::Compute;
-        Plan::new(&Linked::new(self.name.into(), modules, compute, self.buffers)?, args)
-    }
 }
 
 impl Live {
@@ -182,7 +110,7 @@ impl Live {
         watch::settle();
         let (epoch, recipe) = (watch::epoch(), &self.recipe);
         // Followed before they are read, so that no edit falls between the two.
-        let watched = watch::follow(recipe.inputs().into_iter().flatten().flat_map(|inputs| inputs.files));
+        let watched = watch::follow(recipe.inputs().flatten().flat_map(|inputs| inputs.files));
         let mut digests = recipe.digests();
         let broken = match &*reading {
             Some(last) if last.digests == digests => last.broken,

@@ -1,6 +1,6 @@
 //! What the runtime needs to know of a checked shader to build its pipeline and bind to it.
 
-use super::{ImageShape, Numeric, Size};
+use crate::{DescriptorKind, ImageShape, Numeric, Primitive, Size, Stage};
 use std::borrow::Cow;
 
 /// Borrowed when an attribute emits it, owned when a shader is loaded at run time.
@@ -28,7 +28,7 @@ pub struct ProgramDesc {
     /// Bytes of `shared` variables, without padding.
     pub shared_bytes: Size,
     /// Array lengths that specialization constants set, and the most that each may be.
-    pub bounds: List<Bound>,
+    pub bounds: List<ArrayBound>,
     /// The subgroup size that the attribute requires.
     pub subgroup_size: Option<u32>,
     /// Whether written ranges may overlap other bound ranges.
@@ -39,6 +39,15 @@ pub struct ProgramDesc {
     pub attributes: List<AttributeDesc>,
     /// The fragment stage's colour outputs, one entry per location.
     pub outputs: List<OutputDesc>,
+}
+
+impl ProgramDesc {
+    /// The value of one of its sizes, given the bits of each of [`specs`](Self::specs).
+    pub fn resolve(&self, size: &Size, values: &[u64]) -> Option<u32> {
+        size.resolve(|id| {
+            self.specs.iter().zip(values).find(|(spec, _)| spec.id == id).map(|(_, &bits)| bits)
+        })
+    }
 }
 
 /// One entry point of one module.
@@ -61,29 +70,10 @@ pub struct StageDesc {
     pub input_primitive: Option<Primitive>,
     /// Whether the stage writes `gl_PointSize`, which drawing points requires.
     pub writes_point_size: bool,
-}
-
-/// A shader stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Stage {
-    Compute,
-    Vertex,
-    TessellationControl,
-    TessellationEvaluation,
-    Geometry,
-    Fragment,
-}
-
-/// The input of a geometry stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Primitive {
-    Points,
-    Lines,
-    LinesAdjacency,
-    Triangles,
-    TrianglesAdjacency,
+    /// The components that count against the device's limit on the stage's inputs.
+    pub input_components: u32,
+    /// Likewise for its outputs.
+    pub output_components: u32,
 }
 
 /// One descriptor binding.
@@ -114,22 +104,6 @@ pub struct BindingDesc {
     pub shape: Option<ImageShape>,
 }
 
-/// A Vulkan descriptor type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum DescriptorKind {
-    StorageBuffer,
-    UniformBuffer,
-    StorageImage,
-    SampledImage,
-    CombinedImageSampler,
-    Sampler,
-    StorageTexelBuffer,
-    UniformTexelBuffer,
-    InputAttachment,
-    AccelerationStructure,
-}
-
 /// A specialization constant that a field sets.
 #[derive(Clone, Copy, Debug)]
 pub struct SpecDesc {
@@ -140,13 +114,13 @@ pub struct SpecDesc {
 }
 
 /// An array whose specialized length must stay within `1..=max`.
-#[derive(Clone, Debug)]
-pub struct Bound {
-    /// The array, as `block.member`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ArrayBound {
+    /// The array, as `Block.member` or a variable's name.
     pub name: Name,
     /// Its length.
     pub len: Size,
-    /// The length past which it would overlap what follows it.
+    /// The length past which it would overlap what follows it; `u32::MAX` when nothing does.
     pub max: u32,
 }
 
@@ -163,6 +137,11 @@ pub struct AttributeDesc {
     pub offset_bytes: u32,
 }
 
+impl AttributeDesc {
+    /// Fills room that a check has yet to write.
+    pub const BLANK: Self = Self { location: 0, per_instance: false, format: 0, offset_bytes: 0 };
+}
+
 /// One colour output of a fragment stage.
 #[derive(Clone, Copy, Debug)]
 pub struct OutputDesc {
@@ -172,26 +151,4 @@ pub struct OutputDesc {
     pub numeric: Numeric,
     /// Whether it has an alpha component.
     pub alpha: bool,
-}
-
-/// One step of writing a Rust value at a shader's offsets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step {
-    /// The byte offset in the Rust value.
-    pub from: u32,
-    /// The byte offset in the block.
-    pub to: u32,
-    /// What to move.
-    pub action: Action,
-}
-
-/// What a [`Step`] moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    /// This many initialised bytes, as they are.
-    Copy(u32),
-    /// A Rust `bool`, widened to 32 bits.
-    Bool,
-    /// The address in a `Ptr`, whose buffer is kept alive.
-    Pointer,
 }

@@ -1,4 +1,6 @@
-//! Descriptions of data types. One vocabulary serves the Rust side and the shader's side.
+//! Data types. One vocabulary serves the Rust side and the shader's side.
+
+use crate::Scalar;
 
 /// The layout of a data type.
 #[derive(Clone, Copy, Debug)]
@@ -53,41 +55,6 @@ pub enum Form {
     RowMajor,
 }
 
-/// A scalar type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Scalar {
-    Bool,
-    U8,
-    I8,
-    U16,
-    I16,
-    U32,
-    I32,
-    U64,
-    I64,
-    F16,
-    BF16,
-    F32,
-    F64,
-}
-
-impl Scalar {
-    /// The Rust type that holds it.
-    pub const fn rust_name(self) -> &'static str {
-        ["bool", "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"]
-            [self as usize]
-    }
-
-    pub(super) const fn bytes(self) -> usize {
-        [1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8][self as usize]
-    }
-
-    pub(super) const fn is(self, other: Self) -> bool {
-        self as u8 == other as u8
-    }
-}
-
 /// A field of a Rust struct, or a member of a shader's.
 #[derive(Clone, Copy, Debug)]
 pub struct Member<'a> {
@@ -106,19 +73,20 @@ pub struct Member<'a> {
 
 impl Member<'_> {
     /// Whether this Rust field has the name of the shader's `member`.
-    pub(super) const fn names(&self, member: &Member<'_>) -> bool {
+    pub const fn names(&self, member: &Member<'_>) -> bool {
         let ([loose, exact], [key, alias]) = (self.keys, member.keys);
         loose == key || loose == alias || exact == key
     }
 
-    pub(super) const fn is_stripped(&self) -> bool {
+    /// Whether the shader does not say what it is called.
+    pub const fn is_stripped(&self) -> bool {
         self.keys[0] == 0
     }
 }
 
 impl Type<'_> {
     /// How many sequences are nested at the top of this type.
-    pub(super) const fn depth(&self) -> usize {
+    pub const fn depth(&self) -> usize {
         match self.kind {
             Kind::Sequence { element, .. } => element.depth() + 1,
             _ => 0,
@@ -126,42 +94,11 @@ impl Type<'_> {
     }
 }
 
-/// A type that can be written to a shader member by member, as `#[push]` and `#[uniform]` fields are.
-///
-/// # Safety
-/// `TYPE` and `OUTLINE` must describe `Self` truly.
-pub unsafe trait Value {
-    /// The layout of `Self`.
-    const TYPE: Type<'static>;
-    /// The layout with structs left [`Kind::Opaque`].
-    #[doc(hidden)]
-    const OUTLINE: Type<'static> = Self::TYPE;
-}
-
-/// A type that a shader can read from a buffer as it is.
-///
-/// # Safety
-/// `TYPE` must describe `Self` truly.
-pub unsafe trait Data: bytemuck::Pod {
-    /// The layout of `Self`.
-    const TYPE: Type<'static>;
-}
-
-// SAFETY: `Value` makes the same promise.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Value + bytemuck::Pod> Data for T {
-    const TYPE: Type<'static> = <T as Value>::TYPE;
-}
-
-/// The type of a `#[spec]` field.
-#[diagnostic::on_unimplemented(
-    message = "a specialization constant cannot be a `{Self}`",
-    label = "not a scalar",
-    note = "use `bool`, or the integer or float type of the shader's constant"
-)]
-pub trait Spec: Copy {
-    /// Which scalar it is.
-    const SCALAR: Scalar;
-    /// The value's bits, zero-extended.
-    fn bits(&self) -> u64;
+/// An input of a vertex shader.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    /// Its name and type. An input that the shader never reads counts as padding.
+    pub member: Member<'a>,
+    /// Its first location.
+    pub location: u32,
 }
