@@ -1,7 +1,7 @@
 //! Targets, batching and culling.
 
 use crate::assert_error;
-use crate::common::with_gpu;
+use crate::common::{noise, with_gpu};
 use crate::picture::*;
 use vkrt::format::{Bgra8Srgb, Rgba8Srgb, Rgba16F};
 use vkrt::glam::{Affine3A, Mat3, Vec3, Vec4};
@@ -55,6 +55,40 @@ fn sixteen_textures_share_a_draw() {
             let swapped = |x, y| if (x, y) == (1, 1) { RED } else { color(x, y) };
             Picture::of(&renderer.render(&mut scene, camera, [8, 8])?)?.expect_all(swapped);
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn draws_of_one_texture_and_of_several_can_alternate() {
+    with_gpu(|gpu| {
+        let ((mut scene, camera), meshes) = (stage(9.0)?, [card(1.0), card(1.0)]);
+        let color = |texture: usize| Vec4::new(texture as f32 / 40.0, 0.5, 0.0, 1.0);
+        let texture = |index| Image2D::<Rgba8Srgb>::from_texels(gpu, [1, 1], &[encode(color(index))]);
+        let textures = (0..40).map(texture).collect::<vkrt::Result<Vec<_>>>()?;
+        let picks: Vec<usize> = noise(7).take(81).map(|number| number as usize % 40).collect();
+        for (cell, &pick) in picks.iter().enumerate() {
+            let material = Material::unlit(WHITE).with_alpha(Alpha::Blend).with_texture(&textures[pick]);
+            let pose = at((cell % 9) as f32 - 4.0, 4.0 - (cell / 9) as f32, 0.0);
+            put(&mut scene, &meshes[cell % 3 / 2], &material, pose)?;
+        }
+        let mut renderer = Renderer::new(gpu);
+        for _ in 0..2 {
+            let picture = Picture::of(&renderer.render(&mut scene, camera, [9, 9])?)?;
+            picture.expect_all(|x, y| color(picks[(y * 9 + x) as usize]));
+            assert!((55..81).contains(&renderer.draw_count()), "{} draws", renderer.draw_count());
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_alpha_that_equals_the_cutoff_is_drawn() {
+    with_gpu(|gpu| {
+        let (mut scene, camera) = stage(1.0)?;
+        let material = Material::unlit(RED.with_w(0.3)).with_alpha(Alpha::Mask(0.3));
+        put(&mut scene, &card(1.0), &material, Affine3A::IDENTITY)?;
+        draw(gpu, &mut scene, camera, [1, 1])?.expect(0, 0, RED);
         Ok(())
     });
 }

@@ -56,7 +56,8 @@ impl Exporter {
     /// An empty pool.
     ///
     /// # Errors
-    /// [`Error::Missing`](crate::Error::Missing), with the extension's name, if the device cannot export this kind.
+    /// [`Error::Missing`](crate::Error::Missing), with the extension's name, if the device cannot export
+    /// this kind.
     pub fn new(gpu: &Gpu, kind: ExportKind) -> Result<Self> {
         Ok(Self { planes: Planes::new(gpu, kind)?, pool: Default::default(), encoded: None })
     }

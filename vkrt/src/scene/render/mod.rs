@@ -30,7 +30,8 @@ const MOST_THREADS: usize = 8;
 /// Draws scenes: into an image of its own, into any colour target, or within a pass.
 ///
 /// It remembers the last scene and view, and a frame costs what has changed since. It can draw any
-/// number of them in turn, but a renderer for each is faster.
+/// number of them in turn, but a renderer for each is faster. It shares a large frame among threads of
+/// its own, which start at the first such frame and end with it.
 pub struct Renderer<S: Space = Space3D> {
     gpu: Gpu,
     samples: u32,
