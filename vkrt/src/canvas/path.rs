@@ -1,8 +1,8 @@
 //! What can be filled and stroked.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use kurbo::{BezPath, Shape};
+
+use super::geometry::Survey;
 
 /// A path that never changes, so a canvas finds its cached triangles without reading it.
 ///
@@ -11,7 +11,7 @@ use kurbo::{BezPath, Shape};
 #[derive(Clone, Debug)]
 pub struct FixedPath {
     path: BezPath,
-    id: u64,
+    pub(super) survey: Survey,
 }
 
 impl FixedPath {
@@ -23,8 +23,7 @@ impl FixedPath {
 
 impl From<BezPath> for FixedPath {
     fn from(path: BezPath) -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        Self { path, id: MADE.fetch_add(1, Ordering::Relaxed) }
+        Self { survey: Survey::of(path.elements()), path }
     }
 }
 
@@ -38,21 +37,28 @@ mod sealed {
     use super::{FixedPath, Shape};
 
     pub trait Outline {
-        /// The shape, and a number that stands for it if it has one.
-        fn shape_and_id(&self) -> (&impl Shape, Option<u64>);
+        fn shape(&self) -> &impl Shape;
+
+        fn as_fixed(&self) -> Option<&FixedPath> {
+            None
+        }
     }
 
     impl<S: Shape> Outline for S {
-        #[inline]
-        fn shape_and_id(&self) -> (&impl Shape, Option<u64>) {
-            (self, None)
+        fn shape(&self) -> &impl Shape {
+            self
         }
     }
 
     impl Outline for FixedPath {
         #[inline]
-        fn shape_and_id(&self) -> (&impl Shape, Option<u64>) {
-            (&self.path, Some(self.id))
+        fn shape(&self) -> &impl Shape {
+            &self.path
+        }
+
+        #[inline]
+        fn as_fixed(&self) -> Option<&FixedPath> {
+            Some(self)
         }
     }
 }

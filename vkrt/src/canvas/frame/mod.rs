@@ -14,7 +14,7 @@ pub(super) use ink::Ink;
 use ink::Inks;
 pub(super) use op::{Key, Method, Mode, Op};
 pub(super) use quad::{Kind, Quad};
-pub(super) use sources::Sources;
+pub(super) use sources::{Source, Sources};
 use state::State;
 use totals::Totals;
 pub(super) use transfer::{Transfer, is_linear};
@@ -45,8 +45,8 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn new(size: [u32; 2], is_linear: bool, sources: Sources) -> Self {
-        let whole = Bounds::of_size(size);
+    pub fn new([width, height]: [u32; 2], is_linear: bool, sources: Sources) -> Self {
+        let whole = crate::Rect { x: 0, y: 0, width, height }.into();
         Self {
             whole,
             state: State::new(whole),
@@ -80,7 +80,7 @@ impl Frame {
 
     #[inline(always)]
     pub fn key(&self, mode: Mode) -> Key {
-        Key { mode, source: 0, scissor: self.state.visible }
+        Key { mode, source: 0, scissor: self.state.visible_edges }
     }
 
     pub fn clear(&mut self, color: Color) -> Drawn {
@@ -103,7 +103,7 @@ impl Frame {
         let Some((mesh, rule)) = mask else { return Ok(()) };
         // The mask ignores the scissor, which may widen while the clip lasts, and changes no pixel.
         let bounds = self.state.clip_bounds;
-        let key = Key { mode: Mode::new(Method::Clip).with_rule(rule), source: 0, scissor: bounds };
+        let key = Key { mode: Mode::new(Method::Clip).with_rule(rule), source: 0, scissor: bounds.edges() };
         (self.totals.has_clips, self.totals.needs_depth) = (true, true);
         self.totals.add_chunks(mesh.chunks, bounds)?;
         self.push_op(key, bounds, Quad::of_mesh(mesh, bounds, &Ink::default()), mesh.chunks)
@@ -145,7 +145,7 @@ impl Frame {
     /// What the scissor and the clips left when the blank was pushed.
     #[inline]
     pub fn visible_at(&self, blank: Blank) -> Bounds {
-        self.ops[blank.0].key.scissor
+        self.ops[blank.0].key.scissor.into()
     }
 
     #[inline(always)]
@@ -153,7 +153,7 @@ impl Frame {
         let Some(bounds) = self.visible_at(blank).part_under(mesh.hull.extent())? else { return Ok(()) };
         let op = &mut self.ops[blank.0];
         (op.key.mode, op.bounds, op.chunks) =
-            (self.totals.add_mesh(mesh, bounds, rule, ink)?, bounds, mesh.chunks);
+            (self.totals.add_mesh(mesh, bounds, rule, ink)?, bounds.edges(), mesh.chunks);
         let at = op.first_quad as usize;
         self.quads[at] = Quad::of_mesh(mesh, bounds, ink).with_order(at + 1);
         Ok(())
@@ -163,7 +163,7 @@ impl Frame {
     fn push_op(&mut self, key: Key, bounds: Bounds, quad: Quad, chunks: Chunks) -> Drawn {
         let first_quad = self.quads.len() as u32;
         self.push_quad(quad)?;
-        self.ops.push(Op { key, bounds, chunks, first_quad, quad_count: 1 });
+        self.ops.push(Op { key, bounds: bounds.edges(), chunks, first_quad, quad_count: 1 });
         Ok(())
     }
 
@@ -180,15 +180,16 @@ impl Frame {
         let first_quad = self.ops.last().map_or(0, |op| op.first_quad + op.quad_count);
         let quad_count = self.quads.len() as u32 - first_quad;
         if quad_count > 0 {
-            self.ops.push(Op { key, bounds, chunks: Chunks::NONE, first_quad, quad_count });
+            self.ops.push(Op { key, bounds: bounds.edges(), chunks: Chunks::NONE, first_quad, quad_count });
             self.totals.changed = self.totals.changed.union(bounds);
         }
     }
 
-    /// Adds an operation under all the others, once the list has ended. Its quad goes last.
+    /// Adds an operation under all the others, once the list has ended.
     pub fn prepend(&mut self, key: Key, quad: Quad) {
-        let first_quad = self.quads.len() as u32;
-        self.ops.insert(0, Op { key, bounds: key.scissor, chunks: Chunks::NONE, first_quad, quad_count: 1 });
-        self.quads.push(quad.with_order(1));
+        self.ops.iter_mut().for_each(|op| op.first_quad += 1);
+        self.ops
+            .insert(0, Op { key, bounds: key.scissor, chunks: Chunks::NONE, first_quad: 0, quad_count: 1 });
+        self.quads.insert(0, quad.with_order(1));
     }
 }

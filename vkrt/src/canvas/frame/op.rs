@@ -4,7 +4,7 @@ use peniko::Fill;
 
 use super::ink::Ink;
 use super::transfer::Transfer;
-use crate::canvas::geometry::{Bounds, Chunks};
+use crate::canvas::geometry::{Chunks, Edges};
 
 /// The values mirror shaders/canvas/tile.comp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,13 +92,13 @@ pub(crate) struct Key {
     pub mode: Mode,
     /// For images, the number among the frame's sources.
     pub source: u32,
-    pub scissor: Bounds,
+    pub scissor: Edges,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Op {
     pub key: Key,
-    pub bounds: Bounds,
+    pub bounds: Edges,
     pub chunks: Chunks,
     pub first_quad: u32,
     /// More than one only for glyphs.

@@ -4,6 +4,7 @@ use glam::{DVec4, Vec4, Vec4Swizzles};
 use kurbo::Rect;
 
 use super::ink::Ink;
+use super::sources::Source;
 use crate::canvas::geometry::{Bounds, Mesh, Parallelogram};
 
 /// What a quad holds. The values mirror shaders/canvas/kinds.glsl.
@@ -68,18 +69,17 @@ impl Quad {
         Self::new(Kind::Box, mesh.hull, bounds.to_f32(), ink)
     }
 
-    /// Shows the texels `shown` of an image of `size`, filtered among those of `region` alone.
+    /// Shows the texels `shown` of an image, filtered among those of `region` alone.
     #[inline(always)]
-    pub fn of_image(hull: Parallelogram, shown: Rect, region: Rect, size: [u32; 2], opacity: f32) -> Self {
+    pub fn of_image(hull: Parallelogram, shown: Rect, region: Rect, source: &Source, opacity: f32) -> Self {
         let edges = |Rect { x0, y0, x1, y1 }| DVec4::new(x0, y0, x1, y1).as_vec4();
         let (shown, region) = (edges(shown), edges(region));
-        let size = Vec4::from([size[0], size[1], size[0], size[1]].map(|side| side as f32));
         let middle_and_half = 0.5 * (shown.zwzw() + shown.xyxy() * Vec4::new(1.0, 1.0, -1.0, -1.0));
         let inset = 0.5 * (region.zwxy() - region).max(Vec4::NEG_ONE).min(Vec4::ONE);
         Self {
             paint: opacity.to_bits(),
-            color: ((region + inset) / size).into(),
-            ..Self::new(Kind::Rect, hull, (middle_and_half / size).into(), &Ink::default())
+            color: ((region + inset) * source.per_texel).into(),
+            ..Self::new(Kind::Rect, hull, (middle_and_half * source.per_texel).into(), &Ink::default())
         }
     }
 

@@ -3,7 +3,7 @@
 use kurbo::Affine;
 
 use crate::canvas::error::{CanvasError, Drawn, require};
-use crate::canvas::geometry::Bounds;
+use crate::canvas::geometry::{Bounds, Edges};
 
 struct Clip {
     outer_bounds: Bounds,
@@ -15,6 +15,7 @@ pub(crate) struct State {
     pub transform: Affine,
     /// What the scissor and the clips leave.
     pub visible: Bounds,
+    pub(super) visible_edges: Edges,
     pub clip_bounds: Bounds,
     scissor: Bounds,
     clips: Vec<Clip>,
@@ -27,6 +28,7 @@ impl State {
         Self {
             transform: Affine::IDENTITY,
             visible: whole,
+            visible_edges: whole.edges(),
             clip_bounds: whole,
             scissor: whole,
             clips,
@@ -36,7 +38,8 @@ impl State {
 
     pub(super) fn reset(&mut self, whole: Bounds) {
         self.transform = Affine::IDENTITY;
-        (self.visible, self.scissor, self.clip_bounds) = (whole, whole, whole);
+        self.clip_bounds = whole;
+        self.set_scissor(whole);
         self.clips.clear();
         self.transforms.clear();
     }
@@ -44,6 +47,7 @@ impl State {
     pub fn set_scissor(&mut self, scissor: Bounds) {
         self.scissor = scissor;
         self.visible = scissor.intersect(self.clip_bounds);
+        self.visible_edges = self.visible.edges();
     }
 
     #[inline]

@@ -16,7 +16,7 @@ pub(crate) struct Totals {
     pub changed: Bounds,
     pub chunk_count: usize,
     /// The sum of each mesh's chunks times the pixels in its bounds.
-    pub chunk_pixels: u64,
+    pub chunk_pixels: f64,
     pub needs_depth: bool,
     pub has_clips: bool,
     pub(super) has_blanks: bool,
@@ -26,7 +26,7 @@ impl Totals {
     pub(super) const NONE: Self = Self {
         changed: Bounds::NONE,
         chunk_count: 0,
-        chunk_pixels: 0,
+        chunk_pixels: 0.0,
         needs_depth: false,
         has_clips: false,
         has_blanks: false,
@@ -35,7 +35,7 @@ impl Totals {
     #[inline(always)]
     pub(super) fn add_chunks(&mut self, chunks: Chunks, bounds: Bounds) -> Drawn {
         self.chunk_count += chunks.count as usize;
-        self.chunk_pixels += u64::from(chunks.count) * bounds.area();
+        self.chunk_pixels += f64::from(chunks.count) * f64::from(bounds.area());
         require(
             self.chunk_count <= MAX_CHUNKS,
             CanvasError::TooMany { what: "vertices", limit: MAX_CHUNKS * CHUNK },

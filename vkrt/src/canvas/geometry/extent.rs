@@ -2,6 +2,10 @@
 
 use kurbo::{Affine, Point, Rect, Vec2};
 
+/// The box round no points.
+pub(super) const NOWHERE: Rect =
+    Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+
 #[inline]
 fn ordered(a: f64, b: f64) -> (f64, f64) {
     (if a < b { a } else { b }, if a > b { a } else { b })
@@ -12,10 +16,8 @@ pub(super) fn include(Rect { x0, y0, x1, y1 }: Rect, Point { x, y }: Point) -> R
     Rect::new(ordered(x, x0).0, ordered(y, y0).0, ordered(x, x1).1, ordered(y, y1).1)
 }
 
-/// Of no points, it has a negative size.
 pub(super) fn extent_of(points: &[Point]) -> Rect {
-    let nowhere = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
-    points.iter().copied().fold(nowhere, include)
+    points.iter().copied().fold(NOWHERE, include)
 }
 
 /// Each edge is as exact as the corner that it comes from, however far away the others are.

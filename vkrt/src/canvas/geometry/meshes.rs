@@ -1,13 +1,14 @@
 //! Finds the mesh of a path: in the store, or by having it made.
 
-use kurbo::Affine;
+use kurbo::{Affine, PathEl};
 
 use super::bounds::Bounds;
 use super::extent::transformed_extent;
 use super::parallelogram::Parallelogram;
-use super::recipe::Recipe;
+use super::recipe::{Recipe, Style};
 use super::store::{MAX_POINTS, Store};
 use super::strip::Chunks;
+use super::stroke;
 use super::tessellate::{Coverage, Packed, Tessellator};
 use super::workshop::{Ticket, Workshop};
 use crate::canvas::error::{CanvasError, Drawn, require};
@@ -117,8 +118,10 @@ struct Reach {
 /// Nothing if the shape is empty or misses `window`.
 #[inline]
 fn reach(recipe: &Recipe, transform: &Affine, window: Bounds) -> Drawn<Option<Reach>> {
-    let Some(extent) = recipe.checked_extent()? else { return Ok(None) };
-    let extent = transformed_extent(extent, transform);
+    let Some(first) = recipe.path.first() else { return Ok(None) };
+    require(matches!(first, PathEl::MoveTo(_)), CanvasError::NoStart)?;
+    let margin = if let Style::Stroke(pen) = recipe.style { stroke::reach(pen) } else { 0.0 };
+    let extent = transformed_extent(recipe.extent.inflate(margin, margin), transform);
     let Some(visible) = window.part_under(extent)?.filter(|_| transform.determinant() != 0.0) else {
         return Ok(None);
     };
@@ -159,20 +162,23 @@ mod tests {
     use kurbo::{BezPath, Circle, Shape, Stroke};
     use peniko::Fill;
 
-    use super::super::recipe::Style;
     use super::super::store::MIN_SWEEP;
+    use super::super::survey::Survey;
     use super::*;
 
     const FILL: Style<&Stroke> = Style::Fill(Fill::NonZero);
-    const WINDOW: Bounds = Bounds { x0: 0, y0: 0, x1: 500, y1: 500 };
+
+    fn window() -> Bounds {
+        [0, 0, 500, 500].into()
+    }
 
     fn circle(radius: f64) -> BezPath {
         Circle::new((50.0, 50.0), radius).to_path(0.1)
     }
 
     fn chunks(meshes: &mut Meshes, path: &BezPath, style: Style<&Stroke>, transform: Affine) -> Chunks {
-        let recipe = Recipe::new(path.elements(), None, style, &transform);
-        meshes.now(&recipe, &transform, WINDOW).unwrap().unwrap().chunks
+        let recipe = Recipe::new(path.elements(), &Survey::of(path.elements()), style, &transform);
+        meshes.now(&recipe, &transform, window()).unwrap().unwrap().chunks
     }
 
     #[test]
@@ -193,9 +199,9 @@ mod tests {
         let (mut meshes, same) = (Meshes::default(), Affine::IDENTITY);
         let paths: Vec<_> = (0..700).map(|index| circle(9.0 + f64::from(index) * 0.1)).collect();
         let order = |path: &BezPath| match meshes.soon(
-            &Recipe::new(path.elements(), None, FILL, &same),
+            &Recipe::new(path.elements(), &Survey::of(path.elements()), FILL, &same),
             &same,
-            WINDOW,
+            window(),
         ) {
             Ok(Found::Later(ticket, _)) => ticket,
             _ => panic!("it cannot be at hand yet"),
@@ -204,7 +210,7 @@ mod tests {
         meshes.finish();
         let point_count = meshes.store.points.len();
         for (path, ticket) in paths.iter().cycle().zip(tickets) {
-            let collected = meshes.collect(ticket, &same, WINDOW).unwrap().unwrap().chunks;
+            let collected = meshes.collect(ticket, &same, window()).unwrap().unwrap().chunks;
             assert_eq!(collected, chunks(&mut meshes, path, FILL, same));
         }
         assert_eq!(meshes.store.points.len(), point_count);

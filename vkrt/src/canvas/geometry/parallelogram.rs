@@ -1,6 +1,6 @@
 //! Where a shape, image or mesh lies.
 
-use kurbo::{Affine, Rect, Vec2};
+use kurbo::{Affine, Rect, Size, Vec2};
 
 /// The points `center + x * u + y * v`, for `x` and `y` from -1 to 1.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +27,14 @@ impl Parallelogram {
         let ([a, b, c, d, ..], Self { center, u, v }) = (transform.as_coeffs(), Self::of_rect(rect));
         let center = (*transform * center.to_point()).to_vec2();
         Self { center, u: Vec2::new(a, b) * u.x, v: Vec2::new(c, d) * v.y }
+    }
+
+    /// As [`of_rect_in`](Self::of_rect_in), for a rectangle that starts at the origin.
+    #[inline]
+    pub fn from_corner(size: Size, transform: &Affine) -> Self {
+        let [a, b, c, d, ..] = transform.as_coeffs();
+        let (u, v) = (Vec2::new(a, b) * (0.5 * size.width), Vec2::new(c, d) * (0.5 * size.height));
+        Self { center: transform.translation() + u + v, u, v }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use kurbo::{Affine, PathEl, Stroke};
+use kurbo::{Affine, PathEl, Rect, Stroke};
 use parking_lot::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
@@ -37,6 +37,7 @@ struct Order {
     elements: Range<usize>,
     style: Style<Stroke>,
     detail: Affine,
+    extent: Rect,
     hash: u64,
 }
 
@@ -88,7 +89,13 @@ impl Job {
 impl Order {
     fn recipe<'a>(&'a self, elements: &'a [PathEl]) -> Recipe<'a> {
         let path = &elements[self.elements.clone()];
-        Recipe { path, style: self.style.map(|pen| pen), detail: self.detail, hash: self.hash }
+        Recipe {
+            path,
+            style: self.style.map(|pen| pen),
+            detail: self.detail,
+            extent: self.extent,
+            hash: self.hash,
+        }
     }
 }
 
@@ -109,12 +116,12 @@ impl Workshop {
     }
 
     /// Equal recipes get the same ticket.
-    pub fn hand_in(&mut self, &Recipe { path, style, detail, hash }: &Recipe) -> Ticket {
+    pub fn hand_in(&mut self, &Recipe { path, style, detail, extent, hash }: &Recipe) -> Ticket {
         let Job { orders, elements, .. } = &mut self.open;
         let ticket = *self.tickets.entry(hash).or_insert_with(|| {
             let ticket = Ticket { job: self.closed_count as u32, order: orders.len() as u32 };
             let (range, style) = (elements.len()..elements.len() + path.len(), style.map(|&pen| pen.clone()));
-            orders.push(Order { elements: range, style, detail, hash });
+            orders.push(Order { elements: range, style, detail, extent, hash });
             elements.extend_from_slice(path);
             ticket
         });

@@ -8,7 +8,7 @@ use super::atlas::SUBPIXEL_BITS;
 use super::outline::trace;
 use crate::canvas::error::{CanvasError, Drawn, require};
 use crate::canvas::frame::{Ink, Kind, Method, Mode, Quad};
-use crate::canvas::geometry::{Bounds, Recipe, Style};
+use crate::canvas::geometry::{Bounds, Recipe, Style, Survey};
 use crate::canvas::paint::Paint;
 use crate::canvas::text::{Run, Text};
 
@@ -36,7 +36,6 @@ impl Recorder {
         let to_steps = to_pixels.then_translate(Vec2::splat(f64::from(BIAS) + 0.5 / STEPS)).then_scale(STEPS);
         let key = self.frame.key(Mode::new(Method::Shapes).with_ink(ink));
         let visible = self.frame.state.visible;
-        let [left, top, right, bottom] = [visible.x0, visible.y0, visible.x1, visible.y1].map(i32::from);
         let mut bounds = Bounds::NONE;
         let template = Quad::new(Kind::Glyph, Default::default(), [0.0; 4], ink);
 
@@ -54,16 +53,11 @@ impl Recorder {
             };
             let [x, y] =
                 [0, 1].map(|i| (steps[i] >> SUBPIXEL_BITS) as i32 - BIAS + i32::from(mask.offset[i]));
-            let (x0, x1) = (x.max(left), (x + i32::from(mask.size[0])).min(right));
-            let (y0, y1) = (y.max(top), (y + i32::from(mask.size[1])).min(bottom));
-            if x0 < x1 && y0 < y1 {
-                bounds = bounds.union(Bounds { x0: x0 as u16, y0: y0 as u16, x1: x1 as u16, y1: y1 as u16 });
+            let part = visible.intersect(Bounds::at([x, y], mask.size.map(i32::from)));
+            if !part.is_empty() {
+                bounds = bounds.union(part);
                 let center = [(i32::from(mask.texel[0]) - x) as f32, (i32::from(mask.texel[1]) - y) as f32];
-                self.frame.push_quad(Quad {
-                    center,
-                    params: [x0, y0, x1, y1].map(|edge| edge as f32),
-                    ..template
-                })?;
+                self.frame.push_quad(Quad { center, params: part.to_f32(), ..template })?;
             }
         }
         self.frame.group_quads(key, bounds);
@@ -72,7 +66,8 @@ impl Recorder {
 
     #[cold]
     fn large_glyph(&mut self, em_to_pixels: &Affine, ink: &Ink) -> Drawn {
-        let recipe = Recipe::new(self.glyph.elements(), None, Style::Fill(Fill::NonZero), em_to_pixels);
+        let path = self.glyph.elements();
+        let recipe = Recipe::new(path, &Survey::of(path), Style::Fill(Fill::NonZero), em_to_pixels);
         let mesh = self.meshes.now(&recipe, em_to_pixels, self.frame.state.visible)?;
         mesh.map_or(Ok(()), |mesh| self.frame.push_mesh(&mesh, Fill::NonZero, ink))
     }

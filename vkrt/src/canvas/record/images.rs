@@ -11,30 +11,28 @@ use crate::canvas::image::{ImageSource, ImageStyle};
 
 impl Recorder {
     #[inline(always)]
-    pub fn image<S: ImageSource>(&mut self, source: &S, placement: Affine, style: &ImageStyle) -> Drawn {
-        let (frame, size) = (&mut self.frame, source.pixels().size());
-        let all = Rect::new(0.0, 0.0, size[0].into(), size[1].into());
-        let region = style.region.unwrap_or(all);
-        if !(all.contains_rect(region) && region.x0 <= region.x1 && region.y0 <= region.y1) {
-            return Err(if region.is_finite() {
-                CanvasError::Region { size }
-            } else {
-                CanvasError::NotFinite
-            });
+    pub fn image<S: ImageSource>(&mut self, image: &S, placement: Affine, style: &ImageStyle) -> Drawn {
+        let (frame, pixels) = (&mut self.frame, image.pixels());
+        let source = frame.sources.describe(pixels);
+        let region @ Rect { x0, y0, x1, y1 } = style.region.unwrap_or(source.size.to_rect());
+        let is_inside = (0.0 <= x0) & (0.0 <= y0) & (x1 <= source.size.width) & (y1 <= source.size.height);
+        if !(is_inside & (x0 <= x1) & (y0 <= y1)) {
+            require(region.is_finite(), CanvasError::NotFinite)?;
+            return Err(CanvasError::Region { size: pixels.size() });
         }
         require(style.opacity.is_finite(), CanvasError::NotFinite)?;
 
         let (to_pixels, visible) = (frame.state.transform * placement, frame.state.visible);
-        let (mut shown, mut hull) = (region, Parallelogram::of_rect_in(region.size().to_rect(), &to_pixels));
+        let (mut shown, mut hull) = (region, Parallelogram::from_corner(region.size(), &to_pixels));
         if hull.is_huge() {
             (shown, hull) = cropped(region, to_pixels, visible)?;
         }
         let Some(bounds) = visible.part_under(hull.extent())?.filter(|_| hull.has_area()) else {
             return Ok(());
         };
-        let quad = Quad::of_image(hull, shown, region, size, style.opacity.clamp(0.0, 1.0));
+        let quad = Quad::of_image(hull, shown, region, source, style.opacity.clamp(0.0, 1.0));
 
-        let number = frame.sources.number(source.pixels());
+        let number = frame.sources.number(pixels);
         let mode = Mode::new(Method::Images)
             .with(Mode::NEAREST, style.filter == Filter::Nearest)
             .with(
@@ -43,7 +41,7 @@ impl Recorder {
             )
             .with(Mode::PART, style.region.is_some())
             .with_transfer(Transfer::between(is_linear::<S::Format>(), frame.inks.is_linear));
-        frame.push(Key { mode, source: number, scissor: visible }, bounds, quad)
+        frame.push(Key { source: number, ..frame.key(mode) }, bounds, quad)
     }
 }
 

@@ -6,7 +6,7 @@ use peniko::Fill;
 use super::Recorder;
 use crate::canvas::error::{Call, CanvasError, Drawn, require};
 use crate::canvas::frame::{Blank, Ink};
-use crate::canvas::geometry::{Bounds, Found, Recipe, Style, TOLERANCE, Ticket};
+use crate::canvas::geometry::{Bounds, Found, Recipe, Style, Survey, TOLERANCE, Ticket};
 use crate::canvas::paint::Paint;
 use crate::canvas::path::Outline;
 
@@ -44,7 +44,8 @@ impl Recorder {
         paint: Paint<'_>,
     ) -> Drawn {
         let state = &self.frame.state;
-        let recipe = Recipe::new(listed(elements, &mut self.path)?, None, style, &state.transform);
+        let path = listed(elements, &mut self.path)?;
+        let recipe = Recipe::new(path, &Survey::of(path), style, &state.transform);
         let found = self.meshes.soon(&recipe, &state.transform, state.visible)?;
         self.paint(found, style, paint)
     }
@@ -101,12 +102,13 @@ fn recipe<'a>(
     transform: &Affine,
     scratch: &'a mut Vec<PathEl>,
 ) -> Drawn<Recipe<'a>> {
-    let (shape, id) = outline.shape_and_id();
+    let shape = outline.shape();
     let path = match shape.as_path_slice() {
         Some(path) => path,
         None => listed(shape.path_elements(tolerance(shape, transform)), scratch)?,
     };
-    Ok(Recipe::new(path, id, style, transform))
+    let survey = outline.as_fixed().map_or_else(|| Survey::of(path), |fixed| fixed.survey);
+    Ok(Recipe::new(path, &survey, style, transform))
 }
 
 fn listed(elements: impl Iterator<Item = PathEl>, path: &mut Vec<PathEl>) -> Drawn<&[PathEl]> {

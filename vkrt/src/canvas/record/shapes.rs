@@ -14,7 +14,7 @@ use crate::canvas::path::Outline;
 impl Recorder {
     #[inline]
     pub fn fill(&mut self, outline: &impl Outline, rule: Fill, paint: Paint<'_>) -> Drawn {
-        let (shape, _) = outline.shape_and_id();
+        let shape = outline.shape();
         if let Some(form) = Form::of_fill(shape)
             && self.form(form, paint)?
         {
@@ -36,7 +36,7 @@ impl Recorder {
         if pen.width == 0.0 {
             return Ok(());
         }
-        match Form::of_stroke(outline.shape_and_id().0, pen) {
+        match Form::of_stroke(outline.shape(), pen) {
             Some(form) if self.form(form, paint)? => Ok(()),
             _ => self.outline(outline, Style::Stroke(pen), paint),
         }
@@ -62,12 +62,13 @@ impl Recorder {
     }
 
     pub fn push_clip(&mut self, outline: &impl Outline, rule: Fill) -> Drawn {
-        if let Some(rect) = outline.shape_and_id().0.as_rect() {
+        if let Some(rect) = outline.shape().as_rect() {
             require(rect.is_finite(), CanvasError::NotFinite)?;
             let [_, shear_y, shear_x, ..] = self.frame.state.transform.as_coeffs();
             let pixels = self.frame.state.transform.transform_rect_bbox(rect);
             if shear_x == 0.0 && shear_y == 0.0 && pixels.is_finite() && pixels == pixels.round() {
-                return self.frame.push_clip(Bounds::touched_by(pixels), None);
+                let bounds = self.frame.state.clip_bounds.part_under(pixels)?;
+                return self.frame.push_clip(bounds.unwrap_or(Bounds::NONE), None);
             }
         }
         self.push_mask(outline, rule)

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::grid::Grid;
-use crate::canvas::frame::{Frame, Key, Op, Quad};
+use super::upload::{FrameBuffers, mapped};
+use crate::Result;
+use crate::canvas::frame::{Frame, Key, Op};
 use crate::canvas::geometry::CHUNK;
 
 /// With so few runs of equal keys, looking for overlaps costs more than the draw calls it saves.
@@ -17,7 +19,7 @@ pub(super) struct Batch {
     pub key: Key,
     pub quads: Range<u32>,
     pub chunks: Range<u32>,
-    /// First the number of its operations, then the place of the next one in the order.
+    /// While sorting: first the number of its operations, then the place of the next one in the order.
     slot: u32,
 }
 
@@ -25,9 +27,8 @@ pub(super) struct Batch {
 #[derive(Default)]
 pub(super) struct Plan {
     pub batches: Vec<Batch>,
-    /// The batch of each operation.
+    /// The batch of each operation, and the operations by batch. Both are empty if none has moved.
     places: Vec<u32>,
-    /// Operations, by batch.
     order: Vec<u32>,
     grid: Grid,
 }
@@ -36,16 +37,27 @@ impl Plan {
     pub fn make(&mut self, frame: &Frame) {
         self.batches.clear();
         self.places.clear();
-        let continues = |[before, op]: &[Op; 2]| before.key == op.key && !op.key.mode.uses_stencil();
-        let reorder = frame.ops.array_windows().filter(|pair| !continues(pair)).nth(FEW_RUNS).is_some();
-        if reorder {
-            self.grid.reset(frame.whole);
+        self.order.clear();
+        for run in frame.ops.chunk_by(|before, op| before.key == op.key && !op.key.mode.uses_stencil()) {
+            if self.batches.len() == FEW_RUNS {
+                return self.reorder(frame);
+            }
+            let (quad, chunk) = self.batches.last().map_or((0, 0), |last| (last.quads.end, last.chunks.end));
+            let quads = quad..quad + run.iter().map(|op| op.quad_count).sum::<u32>();
+            let chunks = chunk..chunk + run.iter().map(|op| op.chunks.count).sum::<u32>();
+            self.batches.push(Batch { key: run[0].key, quads, chunks, slot: 0 });
         }
+    }
+
+    fn reorder(&mut self, frame: &Frame) {
+        self.batches.clear();
+        self.grid.reset(frame.whole.edges());
         for op in &frame.ops {
-            let place = if reorder { self.earliest_place(op) } else { self.last_place(op) };
+            let place = self.earliest_place(op);
             if place == self.batches.len() {
                 self.batches.push(Batch { key: op.key, quads: 0..0, chunks: 0..0, slot: 0 });
             }
+            self.grid.raise(op.bounds, place + 1);
             let batch = &mut self.batches[place];
             batch.slot += 1;
             batch.quads.end += op.quad_count;
@@ -53,13 +65,6 @@ impl Plan {
             self.places.push(place as u32);
         }
         self.sort();
-    }
-
-    /// The last batch if `op` can join it, or else the number of batches.
-    #[inline]
-    fn last_place(&self, op: &Op) -> usize {
-        let joins = self.batches.last().is_some_and(|last| last.key == op.key) && !op.key.mode.uses_stencil();
-        self.batches.len() - usize::from(joins)
     }
 
     /// The first batch that `op` can join, or the number of batches if it needs its own.
@@ -71,9 +76,7 @@ impl Plan {
         let near_end = count.min(first + SEARCH);
         let find = |range: Range<usize>| range.into_iter().find(|&at| self.batches[at].key == op.key);
         let place = find(first..near_end).or_else(|| find(near_end.max(count.saturating_sub(SEARCH))..count));
-        let place = place.unwrap_or(count);
-        self.grid.raise(op.bounds, place + 1);
-        place
+        place.unwrap_or(count)
     }
 
     /// Turns the batches' counts into ranges, and sorts the operations by counting.
@@ -94,28 +97,43 @@ impl Plan {
     }
 
     /// Writes strictly forwards, which is what memory mapped from a device is fast at.
-    pub fn write(&self, frame: &Frame, quads: &mut [Quad], chunks: &mut [[u32; 2]]) {
-        let (mut quad_at, mut chunks) = (0, chunks.iter_mut());
-        for &index in &self.order {
-            let op = &frame.ops[index as usize];
-            for (offset, chunk) in (0..op.chunks.count).zip(&mut chunks) {
-                *chunk = [op.chunks.first_point + offset * CHUNK as u32, quad_at as u32];
-            }
-            let (first, count) = (op.first_quad as usize, op.quad_count as usize);
-            if count == 1 {
-                quads[quad_at] = frame.quads[first];
-            } else {
-                quads[quad_at..][..count].copy_from_slice(&frame.quads[first..][..count]);
-            }
-            quad_at += count;
+    pub fn write(&self, frame: &Frame, buffers: &mut FrameBuffers) -> Result<()> {
+        if self.order.is_empty() {
+            write_chunks(frame, frame.ops.iter(), buffers)?;
+            return buffers.write_quads(&frame.quads);
         }
+        let ops = self.order.iter().map(|&index| &frame.ops[index as usize]);
+        write_chunks(frame, ops.clone(), buffers)?;
+        let quads = ops.flat_map(|op| &frame.quads[op.first_quad as usize..][..op.quad_count as usize]);
+        let slots = &mut mapped(&mut buffers.quads, frame.quads.len())?[..];
+        quads.enumerate().for_each(|(at, quad)| slots[at] = *quad);
+        Ok(())
     }
+}
+
+fn write_chunks<'a>(
+    frame: &Frame,
+    ops: impl Iterator<Item = &'a Op>,
+    buffers: &mut FrameBuffers,
+) -> Result<()> {
+    let mut slots = mapped(&mut buffers.chunks, frame.totals.chunk_count)?;
+    let (mut quad, mut slots) = (0, slots.iter_mut());
+    if frame.totals.chunk_count == 0 {
+        return Ok(());
+    }
+    for op in ops {
+        for (offset, slot) in (0..op.chunks.count).zip(&mut slots) {
+            *slot = [op.chunks.first_point + offset * CHUNK as u32, quad];
+        }
+        quad += op.quad_count;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::canvas::frame::{Ink, Method, Mode, Sources};
+    use crate::canvas::frame::{Ink, Method, Mode, Quad, Sources};
     use crate::canvas::geometry::Bounds;
 
     fn plan(ops: impl Iterator<Item = (Method, Bounds)>) -> (Frame, Plan) {
@@ -133,7 +151,7 @@ mod tests {
     const METHODS: [Method; 3] = [Method::Shapes, Method::Mesh, Method::Stencil];
 
     fn square(x: usize, y: usize, side: usize) -> Bounds {
-        Bounds { x0: x as u16, y0: y as u16, x1: (x + side) as u16, y1: (y + side) as u16 }
+        [x, y, x + side, y + side].map(|edge| edge as u16).into()
     }
 
     #[test]
@@ -150,7 +168,9 @@ mod tests {
         for (later, op) in frame.ops.iter().enumerate() {
             let key = op.key;
             assert_eq!(plan.batches[plan.places[later] as usize].key, key);
-            for earlier in (0..later).filter(|&i| !frame.ops[i].bounds.intersect(op.bounds).is_empty()) {
+            for earlier in (0..later)
+                .filter(|&i| !Bounds::from(frame.ops[i].bounds).intersect(op.bounds.into()).is_empty())
+            {
                 assert!(plan.places[earlier] + u32::from(key.mode.uses_stencil()) <= plan.places[later]);
             }
         }

@@ -98,10 +98,10 @@ impl<P: ColorFormat> Render for Renderer<P> {
     fn render(&mut self, Recorder { frame, meshes, atlas, .. }: &mut Recorder) -> Result<Submission> {
         let changed = frame.totals.changed;
         let clear = frame.backdrop.filter(|(bounds, _)| *bounds == changed).map(|(_, ink)| ink.color);
-        if let Some((scissor, ink)) = frame.backdrop.filter(|_| clear.is_none()) {
+        if let Some((bounds, ink)) = frame.backdrop.filter(|_| clear.is_none()) {
             frame.prepend(
-                Key { mode: Mode::new(Method::Clear), source: 0, scissor },
-                Quad::of_pixels(scissor, &ink),
+                Key { mode: Mode::new(Method::Clear), source: 0, scissor: bounds.edges() },
+                Quad::of_pixels(bounds, &ink),
             );
         }
         let computes = self.backend == Backend::Compute

@@ -38,10 +38,10 @@ impl<'a> Painter<'a> {
 
     pub fn draw(&mut self, batch: &Batch) -> Result<()> {
         let (totals, mode) = (&self.inputs.frame.totals, batch.key.mode);
-        let scissor = batch.key.scissor.intersect(totals.changed);
+        let scissor = totals.changed.intersect(batch.key.scissor.into());
         if std::mem::replace(&mut self.scissor, scissor) != scissor {
             self.pass.set_scissor(scissor.into());
-            self.view.scissor = [scissor.x0.into(), scissor.y0.into()];
+            self.view.scissor = [0, 1].map(|axis| scissor.to_f32()[axis]);
         }
         let (paint, gradient) = (painting(totals.has_clips), mode.has(Mode::GRADIENT));
         let cover = |inside| covering(mode.has(Mode::EVEN_ODD), inside);

@@ -2,9 +2,8 @@
 
 use super::batch::Plan;
 use super::painter::Painter;
-use super::upload::mapped;
 use super::{Inputs, made};
-use crate::canvas::frame::{Frame, Key, Method, Mode, Quad, Sources};
+use crate::canvas::frame::{Frame, Key, Method, Mode, Quad, Source, Sources};
 use crate::canvas::geometry::Parallelogram;
 use crate::format::{ColorFormat, DepthStencil};
 use crate::{Commands, Gpu, Image2D, Image2DMultisampled, Result};
@@ -25,10 +24,13 @@ pub(super) fn resolves(frame: &Frame, has_hard_edges: bool) -> bool {
 
 /// Has the frame start by bringing what it changes into the samples.
 pub(super) fn prepend_reload(frame: &mut Frame, size: [u32; 2]) {
-    let (scissor, area) = (frame.totals.changed, frame.totals.changed.to_rect());
+    let (scissor, area) = (frame.totals.changed.edges(), frame.totals.changed.to_rect());
     let key =
         Key { mode: Mode::new(Method::Reload).with(Mode::NEAREST, true), source: Sources::OWN, scissor };
-    frame.prepend(key, Quad::of_image(Parallelogram::of_rect(area), area, area, size, 1.0));
+    frame.prepend(
+        key,
+        Quad::of_image(Parallelogram::of_rect(area), area, area, &Source::new(None, size), 1.0),
+    );
 }
 
 impl<P: ColorFormat> Raster<P> {
@@ -41,13 +43,9 @@ impl<P: ColorFormat> Raster<P> {
     }
 
     pub fn record(&mut self, commands: &mut Commands, target: &Image2D<P>, inputs: Inputs) -> Result<()> {
-        let (frame, buffers) = (inputs.frame, inputs.uploads.current_mut());
+        let frame = inputs.frame;
         self.plan.make(frame);
-        self.plan.write(
-            frame,
-            &mut mapped(&mut buffers.quads, frame.quads.len())?,
-            &mut mapped(&mut buffers.chunks, frame.totals.chunk_count)?,
-        );
+        self.plan.write(frame, inputs.uploads.current_mut())?;
 
         let (gpu, size, needs_depth) = (target.gpu(), target.size(), frame.totals.needs_depth);
         let resolves = resolves(frame, inputs.has_hard_edges);

@@ -2,9 +2,8 @@
 
 use super::Inputs;
 use super::programs::nudge;
-use super::upload::{FrameBuffers, mapped, reserve};
+use super::upload::{FrameBuffers, mapped};
 use crate::canvas::frame::{Frame, Mode, Op, Quad};
-use crate::canvas::geometry::Bounds;
 use crate::format::R8;
 use crate::{Buffer, Commands, Gpu, Image2D, Result, Texture, kernel, push};
 
@@ -63,23 +62,25 @@ impl Tiles {
     /// Whether the kernel can draw the frame, and is likely to be the faster at it.
     pub fn suits(frame: &Frame, gpu: &Gpu) -> bool {
         // Each tile goes through every triangle of a mesh whose bounds it meets; the rasteriser does so once.
-        const TILES_PER_CHUNK: u64 = 512;
-        const NEGLIGIBLE_VISITS: u64 = 1 << 24;
-        let visits = frame.totals.chunk_pixels / u64::from(TILE * TILE);
-        visits <= NEGLIGIBLE_VISITS + TILES_PER_CHUNK * frame.totals.chunk_count as u64
+        const TILES_PER_CHUNK: f64 = 512.0;
+        const NEGLIGIBLE_VISITS: f64 = (1 << 24) as f64;
+        let visits = frame.totals.chunk_pixels / f64::from(TILE * TILE);
+        visits <= NEGLIGIBLE_VISITS + TILES_PER_CHUNK * frame.totals.chunk_count as f64
             && frame.sources.textures.len() < SOURCES
             && set_words(frame) <= gpu.info().limits.max_storage_buffer_range as usize / 4
     }
 
     pub fn record(&mut self, commands: &mut Commands, target: &Image2D, inputs: Inputs) -> Result<()> {
         let frame = inputs.frame;
-        write(frame, inputs.uploads.current_mut())?;
+        let buffers = inputs.uploads.current_mut();
+        write_items(frame, &mut mapped(&mut buffers.items, frame.quads.len())?);
+        buffers.write_quads(&frame.quads)?;
         self.sets.take_if(|sets| sets.len() < set_words(frame));
         let sets = super::made(&mut self.sets, || Buffer::zeroed(target.gpu(), set_words(frame)))?;
-        let Bounds { x0, y0, x1, y1 } = frame.totals.changed;
+        let [x0, y0, x1, y1] = frame.totals.changed.edges().map(u32::from);
         let area = Area {
-            start: [x0.into(), y0.into()],
-            end: [x1.into(), y1.into()],
+            start: [x0, y0],
+            end: [x1, y1],
             item_count: frame.quads.len() as u32,
             clears: inputs.clear.is_some().into(),
             nudge: nudge(inputs.has_hard_edges),
@@ -116,19 +117,7 @@ fn set_words(frame: &Frame) -> usize {
     ((columns + rows) as usize * frame.quads.len().div_ceil(32)).next_power_of_two()
 }
 
-/// Writes the quads in the order of drawing, with an item for each.
-fn write(frame: &Frame, buffers: &mut FrameBuffers) -> Result<()> {
-    write_items(frame, &mut mapped(&mut buffers.items, frame.quads.len())?);
-    reserve(&mut buffers.quads, frame.quads.len())?;
-    // Only an operation that was put under the others lies out of order, at the end.
-    let (rest, under) = frame.quads.split_at(frame.ops.first().map_or(0, |op| op.first_quad as usize));
-    for (start, quads) in [(0, under), (under.len(), rest)].into_iter().filter(|(_, quads)| !quads.is_empty())
-    {
-        buffers.quads.slice(start..start + quads.len())?.write(quads)?;
-    }
-    Ok(())
-}
-
+/// One for each quad, in the order of drawing.
 fn write_items(frame: &Frame, items: &mut [[u32; 4]]) {
     let mut items = items.iter_mut();
     for &Op { key, bounds, chunks, first_quad, quad_count } in &frame.ops {
@@ -142,7 +131,7 @@ fn write_items(frame: &Frame, items: &mut [[u32; 4]]) {
             ];
         };
         if quad_count == 1 {
-            add([bounds.x0, bounds.y0, bounds.x1, bounds.y1]);
+            add(bounds);
         } else {
             let glyphs = &frame.quads[first_quad as usize..][..quad_count as usize];
             glyphs.iter().for_each(|glyph| add(glyph.params.map(|edge| edge as u16)));

@@ -23,6 +23,14 @@ pub(super) struct FrameBuffers {
     pub gradients: Buffer<[f32; 4]>,
 }
 
+impl FrameBuffers {
+    /// As one block, which a write sends faster than a mapping does.
+    pub fn write_quads(&mut self, quads: &[Quad]) -> Result<()> {
+        reserve(&mut self.quads, quads.len())?;
+        self.quads.slice(0..quads.len())?.write(quads)
+    }
+}
+
 pub(super) struct Uploads {
     /// From the most recently used to the least.
     frames: VecDeque<FrameBuffers>,
@@ -103,7 +111,7 @@ pub(super) fn mapped<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<Mappe
     buffer.map_mut()
 }
 
-pub(super) fn reserve<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<()> {
+fn reserve<T: Pod>(buffer: &mut Buffer<T>, len: usize) -> Result<()> {
     if len > buffer.len() {
         *buffer = mappable(buffer.gpu(), len)?;
     }
