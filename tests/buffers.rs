@@ -2,7 +2,8 @@
 
 mod common;
 
-use common::{noise, with_gpu};
+use common::shim::Disguise;
+use common::{noise, with_gpu, with_shim};
 use vkrt::{Buffer, Error, Memory};
 
 const MEMORIES: [Memory; 3] = [Memory::Device, Memory::Upload, Memory::Host];
@@ -18,7 +19,8 @@ fn bytes(seed: u32, len: usize) -> Vec<u8> {
 fn every_size_comes_back_whole() {
     with_gpu(|gpu| {
         // On both sides of each threshold between ways of moving bytes.
-        for len in [0, 1, 3, 4, 5, 4097, 16_384, 16_385, 262_144, 262_145, 4_194_305, 21_000_001] {
+        for len in [0, 1, 3, 4, 5, 2048, 2049, 4097, 16_384, 16_385, 262_144, 262_145, 4_194_305, 21_000_001]
+        {
             for memory in MEMORIES {
                 let data = bytes(len as u32, len);
                 let buffer = Buffer::from_slice_in(gpu, &data, memory)?;
@@ -209,6 +211,85 @@ fn dropped_buffers_are_freed_and_staging_stays_bounded() {
         let report = gpu.memory_report();
         assert!(most < 600 << 20, "1,280 MiB were made, and {most} bytes were held at once");
         assert!(report.used_bytes == report.staging_bytes && report.staging_bytes <= 128 << 20, "{report:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn write_at_counts_elements_from_behind_the_header() {
+    with_gpu(|gpu| {
+        let buffer = Buffer::with_header(gpu, &[7u32, 8], &[1u16, 2, 3, 4])?;
+        buffer.write_at(1, &[20, 30])?;
+        buffer.write_at(4, &[])?;
+        buffer.elements().slice(2..)?.write_at(1, &[40])?;
+        for start in [3, 5, usize::MAX] {
+            assert_error!(buffer.write_at(start, &[0, 0]), Error::OutOfRange { .. });
+        }
+        assert_eq!((buffer.header()?, buffer.to_vec()?), ([7, 8], vec![1, 20, 30, 40]));
+        Ok(())
+    });
+}
+
+/// Small writes to uncached memory are put off, and every way of looking must find them made, in order.
+#[test]
+fn small_writes_keep_their_order_with_all_else() {
+    const LEN: usize = 40_000;
+    with_shim(Disguise::bar(), |gpu, _| {
+        for memory in MEMORIES {
+            let (buffer, copy) = (Buffer::zeroed_in(gpu, LEN, memory)?, Buffer::zeroed(gpu, LEN)?);
+            let (mut model, mut numbers) = (vec![0u8; LEN], noise(3).map(|number| number as usize));
+            for round in 0..48 {
+                gpu.wait()?;
+                // The last rounds make more writes than are ever put off at once.
+                for write in 0..if round < 42 { 5 } else { 2500 } {
+                    let (start, len) = (numbers.next().unwrap() % 90, 1 + numbers.next().unwrap() % 70);
+                    model[start..][..len].copy_from_slice(&bytes(round * 5000 + write, len));
+                    buffer.write_at(start, &model[start..][..len])?;
+                }
+                match round % 6 {
+                    0 => assert_eq!(buffer.slice(50..100)?.to_vec()?, model[50..100]),
+                    1 => assert_eq!(buffer.slice(..200)?.to_vec()?, model[..200]),
+                    2 => assert!(*buffer.map()? == model),
+                    3 => buffer.map_mut().map(|mut mapped| (mapped[70], model[70]) = (1, 1))?,
+                    4 => {
+                        model[60..5060].copy_from_slice(&bytes(round, 5000));
+                        buffer.write_at(60, &model[60..5060])?;
+                    }
+                    _ => {
+                        let mut cmd = gpu.commands()?;
+                        cmd.copy(&buffer, &copy)?;
+                        cmd.submit()?;
+                        assert!(copy.to_vec()? == model);
+                    }
+                }
+                assert!(buffer.to_vec()? == model, "round {round} in {memory:?}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn small_buffers_that_reuse_memory_start_as_zeros_and_stay_apart() {
+    with_shim(Disguise::bar(), |gpu, shim| {
+        let mut live: Vec<(Buffer<u8>, u8)> = Vec::new();
+        for (number, step) in noise(5).take(1500).zip(0u32..) {
+            let len = [4, 60, 1004, 3000, 16_384][number as usize % 5];
+            let (buffer, mark) = (Buffer::zeroed(gpu, len)?, step as u8 | 1);
+            assert_eq!(buffer.slice(len - 4..)?.to_vec()?, [0; 4]);
+            buffer.write(&vec![mark; len])?;
+            live.push((buffer, mark));
+            if number >> 8 & 1 == 0 {
+                live.swap_remove((number >> 9) as usize % live.len());
+            }
+        }
+        for (buffer, mark) in live.drain(..) {
+            assert!(buffer.to_vec()?.iter().all(|&byte| byte == mark));
+        }
+        gpu.wait()?;
+        let made = shim.calls("vkCreateBuffer");
+        assert_eq!(Buffer::<u8>::zeroed(gpu, 60)?.to_vec()?, [0; 60]);
+        assert_eq!(shim.calls("vkCreateBuffer"), made);
         Ok(())
     });
 }

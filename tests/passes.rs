@@ -212,7 +212,10 @@ fn targets_must_suit_one_another() {
         assert_error!(cmd.pass((small.load(), small.load()), None), Error::Overlap { .. });
         assert_error!(cmd.pass([small.load(); 9], None), Error::Limit { limit: "maxColorAttachments", .. });
         assert_error!(cmd.pass(samples.load().resolve(&other), None), Error::Invalid { .. });
-        assert_error!(cmd.pass(other.load().resolve(&other), None), Error::Invalid { .. });
+        assert_error!(
+            cmd.pass(small.load().resolve(&Image2D::<Rgba8>::new(gpu, [2, 2])?), None),
+            Error::Invalid { .. }
+        );
         assert_error!(cmd.pass((), depth.clear(f32::NAN)), Error::Invalid { .. });
         cmd.pass(small.clear([1.0; 4]), None)?;
         cmd.submit()?;

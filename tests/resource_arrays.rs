@@ -2,9 +2,10 @@
 
 mod common;
 
-use common::{noise, on_both_descriptor_paths};
+use common::shim::Disguise;
+use common::{noise, on_both_descriptor_paths, with_shim};
 use vkrt::format::R32Uint;
-use vkrt::{Buffer, Error, Gpu, Image2D, ResourceArray, Result, kernel, raster};
+use vkrt::{Buffer, Error, Gpu, Image2D, ImageDesc, ResourceArray, Result, kernel, raster};
 
 type Cell = Image2D<R32Uint>;
 
@@ -43,7 +44,6 @@ fn random_program(gpu: &Gpu, seed: u32) -> Result<()> {
     let mut below = |end: u32| (numbers.next().unwrap() % end) as usize;
     let (mut kind, mut first) = (0, 0);
     for step in 0..200 {
-        // Runs of one kind on one array are what lets it stand.
         if below(3) == 0 {
             (kind, first) = (below(2), below(4) / 3);
         }
@@ -97,20 +97,105 @@ fn random_programs_agree_with_the_model() {
 struct Add<sum: Buffer<u32>, terms: ResourceArray<Buffer<u32>>>;
 
 #[test]
-fn a_write_to_a_member_waits_for_the_last_renewal() {
-    common::with_shim(Default::default(), |gpu, shim| {
+fn a_write_to_a_member_waits_for_the_last_read_of_its_array() {
+    with_shim(Disguise::default(), |gpu, shim| {
         let number = |value: u32| Buffer::from_slice(gpu, &[value]);
         let add = Add { sum: number(0)?, terms: vec![number(1)?, number(2)?].into() };
         let other = Add { sum: number(0)?, terms: vec![number(4)?, number(8)?].into() };
         let mut cmd = gpu.commands()?;
         cmd.dispatch(&add, 1)?;
         cmd.dispatch(&add, 1)?;
-        // The first dispatch is behind a barrier by now, and only the renewal still reads the member.
+        // The first dispatch is behind a barrier by now, and only the second still reads the member.
         let barriers = shim.calls("vkCmdPipelineBarrier");
         cmd.dispatch(&Add { sum: add.terms[0].clone(), ..other }, 1)?;
         assert_eq!(shim.calls("vkCmdPipelineBarrier"), barriers + 1);
         cmd.submit()?;
         assert_eq!((add.sum.to_vec()?, add.terms[0].to_vec()?), (vec![3], vec![12]));
+        Ok(())
+    });
+}
+
+fn add_of(gpu: &Gpu, terms: [u32; 2]) -> Result<Add> {
+    let terms = terms.iter().map(|&term| Buffer::from_slice(gpu, &[term])).collect::<Result<_>>()?;
+    Ok(Add { sum: Buffer::zeroed(gpu, 1)?, terms })
+}
+
+#[test]
+fn members_count_as_used_by_the_commands_that_read_their_array() {
+    on_both_descriptor_paths(|gpu| {
+        let add = add_of(gpu, [1, 2])?;
+        let mapped = add.terms[1].map_mut()?;
+        assert_error!(gpu.run(&add, 1), Error::Mapped);
+        let mut cmd = gpu.commands()?;
+        cmd.dispatch(&add, 1)?;
+        assert!(add.terms[0].is_busy());
+        assert_error!(cmd.submit(), Error::Mapped);
+        drop(mapped);
+
+        // The write comes after the run, though the run may still be waiting in the batch.
+        for term in 3..20 {
+            gpu.run(&add_of(gpu, [0, 0])?, 1)?;
+            gpu.run(&add, 1)?;
+            add.terms[1].write(&[term])?;
+            assert_eq!(add.sum.to_vec()?, [term]);
+        }
+        gpu.wait()?;
+        assert!(!add.terms[0].is_busy());
+        Ok(())
+    });
+}
+
+#[test]
+fn an_array_of_another_gpu_is_refused_before_and_after_its_first_use() {
+    common::with_gpu(|gpu| {
+        let add = add_of(gpu, [1, 2])?;
+        common::with_gpu(|other| {
+            for _ in 0..2 {
+                let mixed = Add { sum: Buffer::zeroed(other, 1)?, terms: add.terms.clone() };
+                assert_error!(other.run(&mixed, 1), Error::WrongDevice { .. });
+                gpu.run(&add, 1)?;
+            }
+            Ok(())
+        });
+        assert_eq!(add.sum.to_vec()?, [3]);
+        Ok(())
+    });
+}
+
+#[kernel(glsl = r#"#version 450
+    layout(binding = 0, r32ui) uniform uimage2D small;
+    layout(binding = 1, r32ui) uniform uimage2D large;
+    layout(push_constant) uniform Push { uint value; };
+    void main() {
+        imageStore(small, ivec2(0), uvec4(0));
+        imageStore(large, ivec2(0), uvec4(value));
+    }"#)]
+struct WriteTwoLevels {
+    small: Cell,
+    large: Cell,
+    #[push]
+    value: u32,
+}
+
+#[test]
+fn descriptors_are_written_once_whatever_runs_between() {
+    with_shim(Disguise::default(), |gpu, shim| {
+        let cell = || Cell::with_desc(gpu, [2, 2], &ImageDesc { mips: 2 });
+        let (cells, to) = (&ResourceArray::from(vec![cell()?, cell()?]), &Cell::new(gpu, [1, 1])?);
+        let terms = &add_of(gpu, [1, 2])?.terms;
+        let frame = |value: u32| -> Result<()> {
+            let mut cmd = gpu.commands()?;
+            for value in value..value + 3 {
+                cmd.dispatch(&WriteTwoLevels { small: cells[0].mip(1)?, large: cells[0].mip(0)?, value }, 1)?;
+                cmd.dispatch(&Sum { to, cells, terms }, 1)?;
+            }
+            cmd.submit()?.wait()?;
+            assert_eq!(to.to_vec()?, [value + 2 + 11]);
+            Ok(())
+        };
+        let before = shim.calls("vkUpdateDescriptorSets");
+        (0..3).try_for_each(frame)?;
+        assert_eq!(shim.calls("vkUpdateDescriptorSets") - before, 2, "one for each array");
         Ok(())
     });
 }

@@ -1,7 +1,7 @@
 //! Dispatching kernels.
 
 use crate::Buffer;
-use crate::command::{BuiltIn, Commands, Shader, bind_fields, explain_conflict, start_key};
+use crate::command::{Binder, BuiltIn, Commands, Shader, check_fields, start_key};
 use crate::error::{Error, Result, check_limit};
 use crate::program::{Pipeline, Program, Variant};
 use crate::queue::{Encoder, Flush, Gpu, Op, Scope};
@@ -151,7 +151,7 @@ impl Commands {
 
 fn create_pipeline(gpu: &Gpu, program: &Program, key: &[u64]) -> Result<Pipeline> {
     let device = gpu.device();
-    Pipeline::new(device, program, &key[1..], |parts| {
+    Pipeline::new(device, gpu.store(), program, &key[1..], |parts| {
         let info = vk::ComputePipelineCreateInfo::default().stage(parts.stages[0]).layout(parts.layout);
         // SAFETY: the layout was made from the stage's own description.
         unsafe { device.raw.create_compute_pipelines(gpu.store().cache(), &[info], None) }
@@ -167,24 +167,28 @@ fn dispatch<K: Shader + ?Sized>(
 ) -> Result<()> {
     let program = kernel.program();
     start_key(encoder, program, kernel);
+    record(encoder, gpu, program, &|binder| kernel.bind(binder), launch)
+}
+
+/// Apart from `dispatch`, so that this much is compiled once and not for each kernel.
+#[inline(never)]
+fn record(
+    encoder: &mut Encoder,
+    gpu: &Gpu,
+    program: &Program,
+    bind: &dyn Fn(&mut Binder<'_>) -> Result<()>,
+    launch: Launch<'_>,
+) -> Result<()> {
     if !encoder.wants_bound_pipeline() {
-        switch_pipeline(encoder, gpu, program)?;
+        encoder.switch_pipeline(gpu.store(), |key, _| create_pipeline(gpu, program, key))?;
     }
-    bind_fields(encoder, &program.desc, kernel)?;
-    record(encoder, program, launch)
-}
-
-// Apart from `dispatch`, so that this much is compiled once and not for each kernel.
-fn switch_pipeline(encoder: &mut Encoder, gpu: &Gpu, program: &Program) -> Result<()> {
-    encoder.switch_pipeline(gpu.store(), |key| create_pipeline(gpu, program, key))
-}
-
-fn record(encoder: &mut Encoder, program: &Program, launch: Launch<'_>) -> Result<()> {
+    bind(&mut Binder::start(encoder, &program.desc))?;
     let (scope, op) = match launch {
         Launch::Invocations(count) => {
             let size = encoder.pipelines.get(encoder.pipeline).local_size;
-            // A 64-bit division is several times slower.
+            // Most axes need no division, and a 64-bit one is several times slower.
             let groups = |axis: usize| match u32::try_from(count[axis]) {
+                Ok(1) => 1,
                 Ok(count) => count.div_ceil(size[axis]).into(),
                 Err(_) => count[axis].div_ceil(size[axis].into()),
             };
@@ -194,15 +198,10 @@ fn record(encoder: &mut Encoder, program: &Program, launch: Launch<'_>) -> Resul
         Launch::Indirect(bytes) => {
             let counts = crate::queue::Region::bytes(bytes.offset, size_of::<[u32; 3]>() as u64);
             encoder.access(&bytes.buffer, counts, false, "the indirect buffer", u32::MAX)?;
-            if !program.desc.in_place {
-                encoder
-                    .hazards
-                    .check_overlap()
-                    .map_err(|conflict| explain_conflict(conflict, &program.desc))?;
-            }
             (Scope::IndirectCompute, Op::DispatchIndirect(bytes.buffer.raw(), bytes.offset))
         }
     };
+    check_fields(encoder, &program.desc)?;
     if matches!(op, Op::Dispatch(groups) if groups.contains(&0)) {
         return Ok(());
     }

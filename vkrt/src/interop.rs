@@ -55,7 +55,7 @@ impl<T: Pod> Buffer<T> {
                     Error::invalid(format!("a foreign buffer of {len} elements"), "no buffer has that size")
                 })?;
         let buffer = RawBuffer::foreign(gpu.device(), raw, size_bytes as u64, Box::new(owner));
-        Ok(Self::over(Bytes { buffer, gpu: gpu.clone(), offset: 0, len: size_bytes }))
+        Ok(Self::over(Bytes::first(gpu, buffer, size_bytes)))
     }
 }
 

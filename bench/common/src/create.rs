@@ -23,9 +23,11 @@ pub struct Case {
 }
 
 /// The cases of `create`.
-pub fn cases(bench: &Bench) -> [Case; 4] {
+pub fn cases(bench: &Bench) -> [Case; 5] {
     [
         ("create.buffer.1kB", 1000, Shape::Buffer(1_004)),
+        // Far more than vkrt keeps for reuse.
+        ("create.buffer.1kB.many", 30_000, Shape::Buffer(1_004)),
         ("create.buffer.67MB", 4, Shape::Buffer(67_000_004)),
         ("create.image.17x13", 1000, Shape::Image([17, 13])),
         ("create.image.4099x2053", 4, Shape::Image([4099, 2053])),

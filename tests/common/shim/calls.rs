@@ -174,6 +174,7 @@ pub const HOOKS: &[&[Hook]] = &[
         vkUnmapMemory(device: Device, memory: u64)
         vkCmdBindPipeline(cmd: CommandBuffer, bind_point: i32, pipeline: u64)
         vkCmdDispatch(cmd: CommandBuffer, x: u32, y: u32, z: u32)
+        vkUpdateDescriptorSets(device: Device, count: u32, writes: Opaque, copy_count: u32, copies: Opaque)
         vkCmdPipelineBarrier(
             cmd: CommandBuffer, from: u32, to: u32, flags: u32, global_count: u32, global: Opaque,
             buffer_count: u32, buffers: Opaque, image_count: u32, images: Opaque

@@ -28,11 +28,11 @@ pub unsafe trait Bind {
         1
     }
 
-    /// A number that only values with the very same descriptors share.
+    /// Binds the whole of binding number `index` at once if it can, and says whether it did.
     #[doc(hidden)]
     #[inline]
-    fn lasting_id(&self) -> Option<u64> {
-        None
+    fn bind_as_group(&self, _binder: &mut Binder<'_>, _index: usize) -> Result<bool> {
+        Ok(false)
     }
 
     /// Fills descriptors of binding number `index`, from `element` on.
@@ -85,8 +85,8 @@ unsafe impl<R: Bind + ?Sized> Bind for &R {
     }
 
     #[inline]
-    fn lasting_id(&self) -> Option<u64> {
-        R::lasting_id(self)
+    fn bind_as_group(&self, binder: &mut Binder<'_>, index: usize) -> Result<bool> {
+        R::bind_as_group(self, binder, index)
     }
 
     #[inline]

@@ -72,6 +72,10 @@ impl Commands {
         &self.gpu
     }
 
+    pub(crate) fn encoder(&self) -> &Encoder {
+        self.encoder.as_ref().expect("it is there until `self` is consumed")
+    }
+
     /// The encoder, inside a pass or not.
     #[inline]
     pub(crate) fn parts(&mut self) -> (&mut Encoder, &Gpu) {

@@ -1,11 +1,13 @@
 //! The logical device.
 
+use super::blocks::Blocks;
 use super::heaps::Heaps;
 use super::instance::one_at_a_time;
 use super::tracked::IdPool;
 use super::{DeviceInfo, Instance};
 use crate::error::{Error, Result};
 use ash::{ext, khr, prelude::VkResult, vk};
+use parking_lot::Mutex;
 use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -13,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 /// What every Vulkan object holds on to. It knows nothing of the queue, so work in flight can hold it too.
 pub(crate) struct Device {
     /// Declared before `raw`, so that its blocks are freed before the device is destroyed.
-    pub(super) heaps: Heaps,
+    pub(super) heaps: Mutex<Heaps>,
     pub raw: RawDevice,
     pub info: DeviceInfo,
     pub queue_index: u32,
@@ -95,7 +97,8 @@ impl Device {
             limits.max_per_stage_descriptor_uniform_buffers,
         ];
         Ok(Arc::new(Self {
-            heaps: Heaps::new(&instance.raw, &raw, &info, buffer_address.is_some())?,
+            heaps: Heaps::new(&raw, Blocks::new(&instance.raw, &raw, &info, buffer_address.is_some())?)
+                .into(),
             push_descriptors: info
                 .has("VK_KHR_push_descriptor")
                 .then(|| khr::push_descriptor::Device::new(&instance.raw, &raw)),

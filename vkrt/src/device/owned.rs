@@ -23,7 +23,6 @@ macro_rules! destroy_with {
 }
 
 destroy_with! {
-    Buffer => destroy_buffer,
     BufferView => destroy_buffer_view,
     CommandPool => destroy_command_pool,
     DescriptorPool => destroy_descriptor_pool,

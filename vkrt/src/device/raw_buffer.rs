@@ -1,6 +1,6 @@
 //! A `VkBuffer` with its memory.
 
-use super::heaps::Purpose;
+use super::heaps::{HostMapping, Purpose};
 use super::{Device, Memory, Tracked};
 use crate::error::{Result, check_limit};
 use ash::vk;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// A `VkBuffer` that allows every use, with its memory. Its contents start undefined.
 pub(crate) struct RawBuffer {
     raw: vk::Buffer,
-    mapping: Option<Mapping>,
+    mapping: Option<HostMapping>,
     /// Never 0, and a multiple of 4 unless the buffer is foreign.
     pub size_bytes: u64,
     pub location: Memory,
@@ -20,19 +20,9 @@ pub(crate) struct RawBuffer {
 
 #[expect(dead_code, reason = "its fields are there to be dropped")]
 enum Owner {
-    Own(super::Owned<vk::Buffer>, super::Allocation),
+    Own(super::Allocation),
     Foreign(Box<dyn Send + Sync>),
 }
-
-struct Mapping {
-    start: NonNull<u8>,
-    cached: bool,
-}
-
-// SAFETY: mapped memory belongs to no thread, and whoever reaches through the pointer must order that.
-unsafe impl Send for Mapping {}
-// SAFETY: as above.
-unsafe impl Sync for Mapping {}
 
 impl RawBuffer {
     pub fn new(device: &Arc<Device>, size_bytes: u64, location: Memory) -> Result<Arc<Tracked<Self>>> {
@@ -65,32 +55,13 @@ impl RawBuffer {
         location: Memory,
         purpose: Purpose,
     ) -> Result<Arc<Tracked<Self>>> {
-        use vk::BufferUsageFlags as Usage;
         let extra = &device.info.extra;
         check_limit("maxMemoryAllocationSize", size_bytes, extra.allocations.max_memory_allocation_size)?;
         let size_bytes = size_bytes.max(1).checked_next_multiple_of(4).unwrap_or(u64::MAX);
         check_limit("maxBufferSize", size_bytes, extra.buffers.max_buffer_size.min(isize::MAX as u64))?;
-        let mut usage = Usage::TRANSFER_SRC
-            | Usage::TRANSFER_DST
-            | Usage::STORAGE_BUFFER
-            | Usage::UNIFORM_BUFFER
-            | Usage::STORAGE_TEXEL_BUFFER
-            | Usage::UNIFORM_TEXEL_BUFFER
-            | Usage::VERTEX_BUFFER
-            | Usage::INDEX_BUFFER
-            | Usage::INDIRECT_BUFFER;
-        if device.buffer_address.is_some() {
-            usage |= Usage::SHADER_DEVICE_ADDRESS;
-        }
-        let info = vk::BufferCreateInfo::default().size(size_bytes).usage(usage);
-        // SAFETY: the size is within the device's limits and the usages are core or enabled.
-        let handle = device.own("vkCreateBuffer", unsafe { device.raw.create_buffer(&info, None) })?;
-        let memory = device.back_buffer(&handle, purpose, location)?;
-        let mapping = memory.mapped().map(|start| Mapping { start, cached: memory.cached() });
-        Ok(Tracked::new(
-            device,
-            Self { raw: handle.raw, mapping, size_bytes, location, _owner: Owner::Own(handle, memory) },
-        ))
+        let memory = device.allocate_buffer(size_bytes, location, purpose)?;
+        let (raw, mapping) = (memory.piece().buffer, memory.piece().mapping);
+        Ok(Tracked::new(device, Self { raw, mapping, size_bytes, location, _owner: Owner::Own(memory) }))
     }
 
     #[inline]
@@ -109,7 +80,13 @@ impl RawBuffer {
         self.mapping.as_ref().is_some_and(|mapping| mapping.cached)
     }
 
-    /// The mapped bytes in `range`.
+    /// Whether it is mapped, but not [`cached`](Self::cached).
+    #[inline]
+    pub fn write_combined(&self) -> bool {
+        self.mapping.as_ref().is_some_and(|mapping| !mapping.cached)
+    }
+
+    /// Some of the mapped bytes.
     ///
     /// # Panics
     /// If the buffer is not mapped or does not hold the range.

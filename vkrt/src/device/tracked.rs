@@ -17,7 +17,7 @@ pub(crate) struct Tracked<T: ?Sized> {
     object: T,
 }
 
-/// Serials count submissions. They and new mappings change only under the queue's lock.
+/// Serials count submissions. They, host writes and new mappings change only under the queue's lock.
 pub(crate) struct Usage {
     pub id: u32,
     pub device: Arc<Device>,
@@ -26,7 +26,9 @@ pub(crate) struct Usage {
     /// The number of read-only mappings, or [`MAPPED_MUTABLY`], or [`IN_SWAPCHAIN`].
     mappings: AtomicIsize,
     /// Counts the host's own writes through mapped memory, which leave no serial behind.
-    pub host_writes: AtomicU64,
+    host_writes: AtomicU64,
+    /// Whether the queue has put off a write to it.
+    pub has_deferred_write: AtomicBool,
     /// How many command buffers, submitted or not, use it.
     pub holders: AtomicU32,
     /// Whether its raw handle was given out, so that it may change without our knowing.
@@ -47,6 +49,7 @@ impl<T> Tracked<T> {
             last_write: AtomicU64::new(0),
             mappings: AtomicIsize::new(0),
             host_writes: AtomicU64::new(0),
+            has_deferred_write: AtomicBool::new(false),
             holders: AtomicU32::new(0),
             exposed: AtomicBool::new(false),
         };
@@ -72,7 +75,18 @@ impl Usage {
         }
     }
 
+    #[inline]
+    pub fn host_writes(&self) -> u64 {
+        self.host_writes.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn count_host_write(&self) {
+        self.host_writes.store(self.host_writes() + 1, Relaxed);
+    }
+
     /// The submission that must finish before the host may read, or write.
+    #[inline]
     pub fn blocker(&self, write: bool) -> u64 {
         if write { &self.last_use } else { &self.last_write }.load(Relaxed)
     }
@@ -95,7 +109,9 @@ impl Usage {
 
     pub fn begin_mapping(&self, write: bool) -> Result<()> {
         self.check_unmapped(write)?;
-        self.host_writes.fetch_add(write.into(), Relaxed);
+        if write {
+            self.count_host_write();
+        }
         self.mappings.fetch_add(if write { MAPPED_MUTABLY } else { 1 }, Acquire);
         Ok(())
     }

@@ -1,16 +1,23 @@
 //! Shaders as the device sees them: layouts, pipelines and render passes, made on first use.
 
 mod disk_cache;
+mod framebuffer;
+mod key;
 mod pipeline;
+mod pipeline_layout;
 mod render_pass;
-mod signature;
+mod slot;
 mod store;
 mod varyings;
 
 pub(crate) use disk_cache::DiskCache;
+pub(crate) use framebuffer::{AttachmentId, Framebuffer};
+pub(crate) use key::KeyWriter;
+pub use key::Variant;
 pub(crate) use pipeline::Pipeline;
+pub(crate) use pipeline_layout::{PipelineLayout, Run, SetLayout, SetWrites};
 pub(crate) use render_pass::{AttachmentKey, MAX_COLORS, PassKey};
-pub(crate) use signature::Slot;
+pub(crate) use slot::Slot;
 pub(crate) use store::Store;
 
 use crate::device::DeviceInfo;
@@ -65,46 +72,5 @@ impl Program {
             }
         }
         Ok(())
-    }
-}
-
-/// Collects the values that choose among a program's pipelines.
-#[derive(Debug)]
-pub struct Variant<'a> {
-    pub(crate) key: &'a mut Vec<u64>,
-    /// The longest array whose length may be rounded up.
-    pub(crate) roomy_len: u32,
-}
-
-impl Variant<'_> {
-    /// Gives the bits of the next specialization constant.
-    #[inline]
-    pub fn spec(&mut self, bits: u64) {
-        self.key.push(bits);
-    }
-
-    /// Gives the length of the next unsized descriptor array.
-    #[inline]
-    pub fn array(&mut self, _binding: usize, len: usize) {
-        // Rounded up, so that a growing array needs few pipelines; but never into a limit. An empty one
-        // stays empty and is refused, since it has nothing to fill a descriptor with.
-        let rounded = len.next_power_of_two();
-        self.key.push(if len > 0 && rounded <= self.roomy_len as usize { rounded } else { len } as u64);
-    }
-}
-
-/// Lets `Hash` types append themselves to a pipeline key, a word per value.
-impl std::hash::Hasher for Variant<'_> {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        for part in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..part.len()].copy_from_slice(part);
-            self.key.push(u64::from_le_bytes(word));
-        }
-    }
-
-    fn finish(&self) -> u64 {
-        self.key.len() as u64
     }
 }

@@ -1,7 +1,8 @@
 //! A pipeline, and the parts of making one that compute and graphics share.
 
-use super::Program;
-use super::signature::{Signature, resolve};
+use super::pipeline_layout::Definition;
+use super::slot::{resolve, settle};
+use super::{PipelineLayout, Program, Slot, Store};
 use crate::device::{Device, Owned};
 use crate::error::{Error, Result, check_limit};
 use crate::layout::{ProgramDesc, Stage};
@@ -11,8 +12,8 @@ use std::sync::{Arc, Weak};
 
 pub(crate) struct Pipeline {
     pub handle: Owned<vk::Pipeline>,
-    pub signature: Signature,
-    pub bind_point: vk::PipelineBindPoint,
+    pub layout: Arc<PipelineLayout>,
+    pub slots: Vec<Slot>,
     pub local_size: [u32; 3],
     program: Weak<()>,
 }
@@ -26,7 +27,13 @@ pub(crate) struct Stages<'a> {
     pub layout: vk::PipelineLayout,
 }
 
-pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+/// Those stages of the program that have their bit in `mask`.
+pub(super) fn stage_flags(desc: &ProgramDesc, mask: u32) -> vk::ShaderStageFlags {
+    let stages = desc.stages.iter().filter(|stage| mask >> stage.stage as u32 & 1 == 1);
+    stages.fold(vk::ShaderStageFlags::empty(), |flags, stage| flags | stage_flag(stage.stage))
+}
+
+fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
     match stage {
         Stage::Compute => vk::ShaderStageFlags::COMPUTE,
         Stage::Vertex => vk::ShaderStageFlags::VERTEX,
@@ -41,6 +48,7 @@ impl Pipeline {
     /// Checks `program` under `variant` against the device, and has `create` make the handle.
     pub fn new(
         device: &Arc<Device>,
+        store: &Store,
         program: &Program,
         variant: &[u64],
         create: impl FnOnce(Stages<'_>) -> Created,
@@ -51,7 +59,8 @@ impl Pipeline {
         check_bounds(desc, specs)?;
         let compute = desc.stages.iter().any(|stage| stage.stage == Stage::Compute);
         let local_size = if compute { check_work_group(device, desc, specs)? } else { [1; 3] };
-        let signature = Signature::new(device, desc, variant)?;
+        let slots = settle(desc, variant, &device.info.limits)?;
+        let layout = store.layout(device, Definition::new(desc, &slots))?;
 
         let mut modules = Vec::new();
         for stage in desc.stages.iter() {
@@ -87,14 +96,11 @@ impl Pipeline {
             stages[0] = stages[0].push_next(&mut subgroups);
         }
 
-        let created = create(Stages { stages: &stages, layout: signature.layout.raw });
-        let (call, bind_point) = match compute {
-            true => ("vkCreateComputePipelines", vk::PipelineBindPoint::COMPUTE),
-            false => ("vkCreateGraphicsPipelines", vk::PipelineBindPoint::GRAPHICS),
-        };
+        let created = create(Stages { stages: &stages, layout: layout.handle.raw });
+        let call = if compute { "vkCreateComputePipelines" } else { "vkCreateGraphicsPipelines" };
         let handle = device.own(call, created.map(|made| made[0]).map_err(|(_, result)| result))?;
         device.label(handle.raw, || desc.name.to_string());
-        Ok(Self { handle, signature, bind_point, local_size, program: program.watch() })
+        Ok(Self { handle, layout, slots, local_size, program: program.watch() })
     }
 
     /// Whether its program is gone, so that nothing can ask for it again.

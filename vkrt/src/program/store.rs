@@ -1,6 +1,7 @@
-//! The pipelines, render passes and samplers that one device has made.
+//! The pipelines, layouts, render passes and samplers that one device has made.
 
-use super::{DiskCache, PassKey, Pipeline};
+use super::pipeline_layout::Definition;
+use super::{DiskCache, PassKey, Pipeline, PipelineLayout};
 use crate::device::{Device, Owned};
 use crate::error::Result;
 use ash::vk;
@@ -18,6 +19,7 @@ pub(crate) struct Store {
     pub default_samplers: [[OnceLock<KeptSampler>; 2]; 2],
     pub disk_cache: OnceLock<DiskCache>,
     pipelines: Mutex<HashMap<Box<[u64]>, Arc<Pipeline>>>,
+    layouts: Mutex<HashMap<Definition, Arc<PipelineLayout>>>,
     render_passes: Mutex<HashMap<PassKey, Owned<vk::RenderPass>>>,
 }
 
@@ -36,6 +38,16 @@ impl Store {
         let mut pipelines = self.pipelines.lock();
         pipelines.retain(|_, pipeline| !pipeline.orphaned());
         Ok(pipelines.entry(key.into()).or_insert(pipeline).clone())
+    }
+
+    pub(super) fn layout(&self, device: &Arc<Device>, definition: Definition) -> Result<Arc<PipelineLayout>> {
+        let mut layouts = self.layouts.lock();
+        if let Some(layout) = layouts.get(&definition) {
+            return Ok(layout.clone());
+        }
+        layouts.retain(|_, layout| Arc::strong_count(layout) > 1);
+        let layout = Arc::new(PipelineLayout::new(device, &definition)?);
+        Ok(layouts.entry(definition).or_insert(layout).clone())
     }
 
     /// The handle lives as long as the store.

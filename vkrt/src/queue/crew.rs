@@ -5,10 +5,21 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::OnceLock;
 
 /// More than this gain nothing on a PCIe 5 bus.
-const MOST_THREADS: usize = 12;
+const MOST_THREADS: usize = 16;
 /// A shorter copy is over before other threads have woken.
 const SHARED_BYTES: usize = 3 << 19;
 const PART_BYTES: usize = 128 << 10;
+
+/// What a copy goes to, which decides whether it bypasses the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Destination {
+    /// A few chunks that are filled many times over, and had better stay in the cache.
+    Ring,
+    /// Ordinary memory, from which a long copy would only push all else out of the cache.
+    Cached,
+    /// `memcpy` is slow into this.
+    Uncached,
+}
 
 /// Its threads start at the first large copy, sleep between copies and end with it.
 #[derive(Default)]
@@ -22,26 +33,42 @@ fn start() -> Option<ThreadPool> {
 }
 
 impl Crew {
-    /// `memcpy` is slow into memory that is not `cached`.
+    /// This thread calls `meanwhile`, then joins in.
     #[inline]
-    pub fn copy(&self, to: &mut [u8], from: &[u8], cached: bool) {
+    pub fn copy<T>(
+        &self,
+        to: &mut [u8],
+        from: &[u8],
+        destination: Destination,
+        meanwhile: impl FnOnce() -> T,
+    ) -> T {
         // A rayon worker would run its other jobs while it waits here, and they may want a lock that it holds.
         let shared = from.len() >= SHARED_BYTES && rayon_core::current_thread_index().is_none();
-        match shared.then(|| self.0.get_or_init(start).as_ref()).flatten() {
-            Some(pool) => share(pool, to, from),
-            None => copy_bytes(to, from, !cached && from.len() >= 32 << 10),
+        if let Some(pool) = shared.then(|| self.0.get_or_init(start).as_ref()).flatten() {
+            return share(pool, to, from, destination != Destination::Ring, meanwhile);
         }
+        let result = meanwhile();
+        copy_bytes(to, from, destination == Destination::Uncached && from.len() >= 32 << 10);
+        result
     }
 }
 
-fn share(pool: &ThreadPool, to: &mut [u8], from: &[u8]) {
+fn share<T>(
+    pool: &ThreadPool,
+    to: &mut [u8],
+    from: &[u8],
+    streaming: bool,
+    meanwhile: impl FnOnce() -> T,
+) -> T {
     let parts = Mutex::new(to.chunks_mut(PART_BYTES).zip(from.chunks(PART_BYTES)));
     let work =
-        || std::iter::from_fn(|| parts.lock().next()).for_each(|(to, from)| copy_bytes(to, from, true));
+        || std::iter::from_fn(|| parts.lock().next()).for_each(|(to, from)| copy_bytes(to, from, streaming));
     pool.in_place_scope(|scope| {
         (0..pool.current_num_threads()).for_each(|_| scope.spawn(|_| work()));
+        let result = meanwhile();
         work();
-    });
+        result
+    })
 }
 
 /// Copies `from` to `to`. `streaming` bypasses the cache, which saves

@@ -1,45 +1,57 @@
 //! A command buffer, with all that it needs to stay valid. Encoders are recycled whole.
 
-use super::pipelines::Pipelines;
+use super::pipelines::{Pipelines, Place};
 use super::timer::Timer;
-use super::{Hazards, Op, Region, Scope, Scratch, SharedBuffer};
+use super::{Descriptors, Framebuffers, Hazards, Op, Region, Scope, Scratch, SharedBuffer};
 use crate::device::{Device, Owned, Tracked};
 use crate::error::{Error, Result};
-use crate::program::{Pipeline, Store};
+use crate::program::{AttachmentId, Pipeline, SetWrites, Store};
 use ash::vk;
 use std::sync::Arc;
+use std::thread::ThreadId;
 
 pub(crate) struct Encoder {
     /// First, so that the command buffer goes before what it refers to.
     pool: Owned<vk::CommandPool>,
+    /// Not for the batch, which has none open until it ends.
     pub raw: vk::CommandBuffer,
     pub device: Arc<Device>,
     pub hazards: Hazards,
     pub scratch: Scratch,
     pub pipelines: Pipelines,
     pub timer: Timer,
-    /// What the next dispatch or draw wants, and what the command buffer has now.
-    pub wanted: Bindings,
-    pub bound: Bindings,
-    /// The place of the pipeline that `bound.key` names.
-    pub pipeline: usize,
+    pub wanted: Wanted,
+    /// The key of the pipeline that the command buffer has, or empty, and that pipeline's place.
+    pub bound_key: Vec<u64>,
+    pub pipeline: Place,
     pub dynamic: DynamicState,
-    /// For each texture binding, whether it cannot be filtered; for each sampler, whether it blends and compares.
-    pub separate: Vec<[bool; 2]>,
-    /// Objects in use that need no ordering.
-    pub retained: Vec<Arc<dyn Send + Sync>>,
-    writes: Vec<vk::WriteDescriptorSet<'static>>,
+    /// By slot, for programs with separate textures and samplers; else empty.
+    pub filtering: Vec<Filtering>,
+    pub framebuffers: Framebuffers,
+    /// The thread that began it, in whose caches its memory is.
+    pub(super) thread: ThreadId,
+    writes: SetWrites,
     /// Kept only for the queue's batch: each op, with the end of its payload.
     journal: Vec<(Op, usize)>,
     payloads: Vec<u64>,
 }
 
+/// What the next dispatch, pass or draw wants.
 #[derive(Default)]
-pub(crate) struct Bindings {
+pub(crate) struct Wanted {
     /// The program, its variant, then for a draw its state and targets.
     pub key: Vec<u64>,
-    pub descriptors: Vec<u64>,
+    pub descriptors: Descriptors,
     pub push: Vec<u64>,
+    pub attachments: Vec<AttachmentId>,
+}
+
+/// What is known of a binding's textures, or of its samplers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Filtering {
+    pub unfilterable: bool,
+    pub blends: bool,
+    pub compares: bool,
 }
 
 /// The dynamic state that the command buffer has, which outlasts a pass.
@@ -70,13 +82,14 @@ impl Encoder {
             scratch: Scratch::default(),
             pipelines: Pipelines::default(),
             timer: Timer::default(),
-            wanted: Bindings::default(),
-            bound: Bindings::default(),
-            pipeline: 0,
+            wanted: Wanted::default(),
+            bound_key: Vec::new(),
+            pipeline: Place::default(),
             dynamic: DynamicState::default(),
-            separate: Vec::new(),
-            retained: Vec::new(),
-            writes: Vec::new(),
+            filtering: Vec::new(),
+            framebuffers: Framebuffers::default(),
+            thread: std::thread::current().id(),
+            writes: SetWrites::default(),
             journal: Vec::new(),
             payloads: Vec::new(),
         }))
@@ -87,17 +100,17 @@ impl Encoder {
         self.hazards.batch_serial = batch_serial;
         self.hazards.begin(behind_work);
         self.forget_bindings();
-        self.restart()
+        if batch_serial.is_some() { Ok(()) } else { self.restart() }
     }
 
     /// Assumes nothing of the command buffer's state from here on.
     pub fn forget_bindings(&mut self) {
-        self.bound.key.clear();
+        self.bound_key.clear();
         self.dynamic = DynamicState::default();
     }
 
     /// Empties the command buffer, which must not be pending, and records the journal into it.
-    pub(super) fn restart(&mut self) -> Result<()> {
+    fn restart(&mut self) -> Result<()> {
         let device = &*self.device;
         // SAFETY: the pool is ours alone, and its command buffer is not pending.
         device.check("vkResetCommandPool", unsafe {
@@ -122,6 +135,9 @@ impl Encoder {
     }
 
     pub fn end(&mut self) -> Result<()> {
+        if self.hazards.batch_serial.is_some() {
+            self.restart()?;
+        }
         if let Some(barrier) = self.hazards.to_host() {
             // SAFETY: a global barrier is valid anywhere outside a pass.
             unsafe {
@@ -135,10 +151,11 @@ impl Encoder {
     /// Lets go of what the recording used. It must have finished, or never been submitted.
     pub(super) fn recycle(&mut self) {
         self.hazards.release();
+        self.wanted.descriptors.release();
         self.scratch.recycle();
         self.pipelines.recycle();
         self.timer.recycle();
-        self.retained.clear();
+        self.framebuffers.release();
         self.journal.clear();
         self.payloads.clear();
     }
@@ -151,16 +168,17 @@ impl Encoder {
     pub unsafe fn emit(&mut self, op: Op) {
         let payload = match op {
             Op::PushSet { pipeline, set } => {
-                &self.wanted.descriptors[self.pipelines.get(pipeline).signature.sets[set].words.clone()]
+                &self.wanted.descriptors.words()[self.pipelines.layout(pipeline).sets[set].words.clone()]
             }
             Op::PushConstants(_) => &self.wanted.push[..],
             _ => &[],
         };
-        // SAFETY: the caller's promise.
-        unsafe { op.record(&self.device, self.raw, &self.pipelines, &mut self.writes, payload) };
         if self.hazards.batch_serial.is_some() {
             self.payloads.extend_from_slice(payload);
             self.journal.push((op, self.payloads.len()));
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { op.record(&self.device, self.raw, &self.pipelines, &mut self.writes, payload) };
         }
     }
 
@@ -183,7 +201,7 @@ impl Encoder {
     }
 
     /// Commits the staged accesses, behind a barrier if they need one.
-    #[inline]
+    #[inline(always)]
     pub fn commit(&mut self, scope: Scope, wall: bool) -> Result<()> {
         if let Some(barrier) = self.hazards.commit(scope, wall)? {
             // SAFETY: commands are committed outside passes, where a global barrier is always valid.
@@ -239,38 +257,42 @@ impl Encoder {
         Ok(())
     }
 
-    /// Keys are a word or two, for which a loop beats a call to `memcmp`.
     #[inline]
     pub fn wants_bound_pipeline(&self) -> bool {
-        self.wanted.key.iter().eq(&self.bound.key)
+        self.wants_bound_prefix(self.bound_key.len())
     }
 
-    /// Binds the pipeline that `wanted.key` names, and sizes `wanted` for it.
+    /// Whether the wanted key is the first `len` words of the bound one.
+    #[inline]
+    pub fn wants_bound_prefix(&self, len: usize) -> bool {
+        // Most keys are one word, and few are long enough to be worth a call to `memcmp`.
+        match (&self.wanted.key[..], self.bound_key.get(..len)) {
+            ([wanted], Some([bound])) => wanted == bound,
+            (wanted, bound) => bound.is_some_and(|bound| wanted.iter().eq(bound)),
+        }
+    }
+
+    /// Binds the pipeline that `wanted.key` names, which it takes, and sizes `wanted` for it.
     pub fn switch_pipeline(
         &mut self,
         store: &Store,
-        create: impl FnOnce(&[u64]) -> Result<Pipeline>,
+        create: impl FnOnce(&[u64], &Framebuffers) -> Result<Pipeline>,
     ) -> Result<()> {
         let key = &self.wanted.key;
-        let next = self.pipelines.find(key, || store.pipeline(key, || create(key)))?;
-        let (last, signature) =
-            (std::mem::replace(&mut self.pipeline, next), &self.pipelines.get(next).signature);
-        let compatible = !self.bound.key.is_empty()
-            && self.pipelines.get(last).signature.definition == signature.definition;
-        if !compatible || self.bound.key[0] != key[0] {
-            self.hazards.forget_arrays();
+        let next = match self.pipelines.find(key) {
+            Some(place) => place,
+            None => self.pipelines.add(key, || store.pipeline(key, || create(key, &self.framebuffers)))?,
+        };
+        if self.bound_key.is_empty() || !next.shares_layout(self.pipeline) {
+            let layout = self.pipelines.layout(next);
+            self.wanted.descriptors.reset(layout);
+            self.wanted.push.resize(layout.push_bytes.end.div_ceil(8) as usize, 0);
         }
-        self.bound.key.clone_from(key);
-        if !compatible {
-            self.wanted.descriptors.resize(signature.words, 0);
-            // No descriptor is all ones, so every set will differ from these.
-            self.bound.descriptors.clear();
-            self.bound.descriptors.resize(signature.words, !0);
-        }
-        self.wanted.push.clear();
-        self.wanted.push.resize(signature.push_bytes.end.div_ceil(8) as usize, 0);
+        self.wanted.push.fill(0);
+        self.pipeline = next;
+        std::mem::swap(&mut self.bound_key, &mut self.wanted.key);
         // SAFETY: the table holds the pipeline, which was made for the current pass if there is one.
-        unsafe { self.emit(Op::BindPipeline(self.pipeline)) };
+        unsafe { self.emit(Op::BindPipeline(next)) };
         Ok(())
     }
 
@@ -278,53 +300,37 @@ impl Encoder {
     ///
     /// # Safety
     /// Every wanted descriptor is valid for its slot, and its resource is held.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn apply_bindings(&mut self) -> Result<()> {
-        if !self.wanted.descriptors.is_empty() {
+        let pipeline = self.pipeline;
+        while let stale @ 1.. = self.wanted.descriptors.stale_sets {
+            let set = stale.trailing_zeros() as usize;
             // SAFETY: the caller's promise.
-            unsafe { self.apply_sets() }.inspect_err(|_| self.hazards.forget_arrays())?;
+            unsafe {
+                match self.pipelines.layout(pipeline).sets[set].pushed {
+                    true => self.emit(Op::PushSet { pipeline, set }),
+                    false => self.bind_pooled(set)?,
+                }
+            }
+            self.wanted.descriptors.stale_sets = stale & (stale - 1);
         }
         if !self.wanted.push.is_empty() {
             // SAFETY: the bytes cover the bound layout's range.
-            unsafe { self.emit(Op::PushConstants(self.pipeline)) };
+            unsafe { self.emit(Op::PushConstants(pipeline)) };
         }
         Ok(())
     }
 
-    unsafe fn apply_sets(&mut self) -> Result<()> {
-        let pipeline = self.pipeline;
-        for set in 0..self.pipelines.get(pipeline).signature.sets.len() {
-            let signature = &self.pipelines.get(pipeline).signature;
-            let (layout, words) = (&signature.sets[set], signature.sets[set].words.clone());
-            let unchanged = |index: usize| {
-                let words = signature.slots[index].words();
-                self.hazards.renews(index as u32)
-                    || self.wanted.descriptors[words.clone()].iter().eq(&self.bound.descriptors[words])
-            };
-            if layout.slots.clone().all(unchanged) {
-                continue;
-            }
-            if layout.pushed {
-                // SAFETY: the descriptors are valid, by the caller's promise.
-                unsafe { self.emit(Op::PushSet { pipeline, set }) };
-            } else {
-                let raw = self.pipelines.take_set(&self.device, pipeline, set)?;
-                let signature = &self.pipelines.get(pipeline).signature;
-                signature.write_set(
-                    set,
-                    raw,
-                    &self.wanted.descriptors[words.clone()],
-                    &mut self.writes,
-                    |writes| {
-                        // SAFETY: as above, and no recorded or pending command uses this set.
-                        unsafe { self.device.raw.update_descriptor_sets(writes, &[]) }
-                    },
-                );
-                // SAFETY: the set has this layout and is fully written.
-                unsafe { self.emit(Op::BindSet { pipeline, set, raw }) };
-            }
-            self.bound.descriptors[words.clone()].copy_from_slice(&self.wanted.descriptors[words]);
-        }
+    /// # Safety
+    /// As [`apply_bindings`](Self::apply_bindings).
+    unsafe fn bind_pooled(&mut self, set: usize) -> Result<()> {
+        let (supply, layout) = self.pipelines.supply(self.pipeline, set);
+        // SAFETY: the caller's promise, and each supply serves one layout.
+        let raw = unsafe {
+            supply.filled(&self.device, &layout.sets[set], &self.wanted.descriptors, &mut self.writes)?
+        };
+        // SAFETY: the set has this layout and is fully written.
+        unsafe { self.emit(Op::BindSet { pipeline: self.pipeline, set, raw }) };
         Ok(())
     }
 }

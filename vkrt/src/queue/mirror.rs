@@ -45,7 +45,7 @@ impl Mirror {
     }
 
     pub fn refresh(&mut self, source: &SharedBuffer, batch: &mut Encoder) -> Result<()> {
-        self.host_writes = source.usage.host_writes.load(Relaxed);
+        self.host_writes = source.usage.host_writes();
         batch.copy_buffer((source, self.range.start), (&self.host, 0), self.range.end - self.range.start)
     }
 
@@ -68,9 +68,7 @@ impl Mirrors {
     pub fn take(&mut self, device: &Arc<Device>, source: &SharedBuffer, range: Range<u64>) -> Result<Mirror> {
         if let Some(found) = self.0.iter().position(|mirror| mirror.covers(source, &range)) {
             let mut mirror = self.0.remove(found);
-            if mirror.host_writes != source.usage.host_writes.load(Relaxed)
-                || source.usage.exposed.load(Relaxed)
-            {
+            if mirror.host_writes != source.usage.host_writes() || source.usage.exposed.load(Relaxed) {
                 mirror.serial = 0;
             }
             return Ok(mirror);

@@ -1,12 +1,13 @@
 //! Commands outside a pass, as values.
 //!
-//! Vulkan may run out of memory as late as `vkEndCommandBuffer`, and the command buffer is then
-//! void. The queue's batch holds calls that have already succeeded, so it keeps its ops and can be
-//! recorded again.
+//! The queue's batch keeps its commands as ops, and records them only when it is submitted. Vulkan may
+//! run out of memory as late as `vkEndCommandBuffer`, and calls that have succeeded must not be lost
+//! then. It also keeps the driver's uncached writes apart from the lock, which would wait for them.
 
 use super::hazards::Barrier;
-use super::pipelines::Pipelines;
+use super::pipelines::{Pipelines, Place};
 use crate::device::Device;
+use crate::program::SetWrites;
 use ash::vk;
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
@@ -29,20 +30,19 @@ pub(crate) enum Op {
     ImageToBuffer(vk::Image, vk::Buffer, vk::BufferImageCopy),
     CopyImage(vk::Image, vk::Image, vk::ImageCopy),
     Blit(vk::Image, vk::ImageBlit, vk::Filter),
-    /// Pipelines go by their place in the encoder's table.
-    BindPipeline(usize),
+    BindPipeline(Place),
     /// The payload holds the set's descriptors.
     PushSet {
-        pipeline: usize,
+        pipeline: Place,
         set: usize,
     },
     BindSet {
-        pipeline: usize,
+        pipeline: Place,
         set: usize,
         raw: vk::DescriptorSet,
     },
     /// The payload holds the push bytes, from offset 0.
-    PushConstants(usize),
+    PushConstants(Place),
     Dispatch([u32; 3]),
     DispatchIndirect(vk::Buffer, u64),
     Timestamp(vk::QueryPool, u32),
@@ -58,7 +58,7 @@ impl Op {
         device: &Device,
         cmd: vk::CommandBuffer,
         pipelines: &Pipelines,
-        writes: &mut Vec<vk::WriteDescriptorSet<'static>>,
+        writes: &mut SetWrites,
         payload: &[u64],
     ) {
         use vk::PipelineStageFlags as Stage;
@@ -109,37 +109,44 @@ impl Op {
                     raw.cmd_blit_image(cmd, image, GENERAL, image, GENERAL, &[part], filter)
                 }
                 Self::BindPipeline(place) => {
-                    let pipeline = pipelines.get(place);
-                    raw.cmd_bind_pipeline(cmd, pipeline.bind_point, pipeline.handle.raw);
+                    raw.cmd_bind_pipeline(
+                        cmd,
+                        pipelines.layout(place).bind_point,
+                        pipelines.get(place).handle.raw,
+                    );
                 }
                 Self::PushSet { pipeline, set } => {
-                    let pipeline = pipelines.get(pipeline);
-                    let push = device
-                        .push_descriptors
-                        .as_ref()
-                        .expect("only devices that can push have pushed sets");
-                    let layout = pipeline.signature.layout.raw;
-                    pipeline.signature.write_set(set, vk::DescriptorSet::null(), payload, writes, |writes| {
-                        push.cmd_push_descriptor_set(cmd, pipeline.bind_point, layout, set as u32, writes);
+                    let push = device.push_descriptors.as_ref().expect("only such devices have pushed sets");
+                    let layout = pipelines.layout(pipeline);
+                    let first = layout.sets[set].words.start;
+                    let runs =
+                        layout.sets[set].runs.iter().map(|run| (run, &payload[run.words.start - first..]));
+                    writes.make(vk::DescriptorSet::null(), runs, |writes| {
+                        push.cmd_push_descriptor_set(
+                            cmd,
+                            layout.bind_point,
+                            layout.handle.raw,
+                            set as u32,
+                            writes,
+                        );
                     });
                 }
                 Self::BindSet { pipeline, set, raw: handle } => {
-                    let pipeline = pipelines.get(pipeline);
-                    let layout = pipeline.signature.layout.raw;
+                    let (layout, set) = (pipelines.layout(pipeline), set as u32);
                     raw.cmd_bind_descriptor_sets(
                         cmd,
-                        pipeline.bind_point,
-                        layout,
-                        set as u32,
+                        layout.bind_point,
+                        layout.handle.raw,
+                        set,
                         &[handle],
                         &[],
                     );
                 }
                 Self::PushConstants(pipeline) => {
-                    let signature = &pipelines.get(pipeline).signature;
-                    let std::ops::Range { start, end } = signature.push_bytes;
+                    let layout = pipelines.layout(pipeline);
+                    let std::ops::Range { start, end } = layout.push_bytes;
                     let bytes = &bytemuck::cast_slice(payload)[start as usize..end as usize];
-                    raw.cmd_push_constants(cmd, signature.layout.raw, signature.stages, start, bytes);
+                    raw.cmd_push_constants(cmd, layout.handle.raw, layout.stages, start, bytes);
                 }
                 Self::Dispatch([x, y, z]) => raw.cmd_dispatch(cmd, x, y, z),
                 Self::DispatchIndirect(buffer, offset) => raw.cmd_dispatch_indirect(cmd, buffer, offset),

@@ -3,7 +3,7 @@
 //! A large transfer is cut into pieces, which go round a *lane* of chunks, so that the host fills or
 //! drains one while the GPU copies another.
 
-use super::crew::Crew;
+use super::crew::{Crew, Destination};
 use super::{Encoder, Flush, Gpu, Region, SharedBuffer};
 use crate::device::{Memory, RawBuffer};
 use crate::error::Result;
@@ -15,6 +15,8 @@ const CHUNKS: usize = 4;
 const LARGEST_PIECE_BYTES: usize = 8 << 20;
 /// Below this, a piece takes less time to copy than to submit.
 const SMALLEST_PIECE_BYTES: usize = 512 << 10;
+/// An upload this long goes round a lane often enough to gain from keeping its chunks in the cache.
+const RING_CACHED_BYTES: usize = 128 << 20;
 /// How many threads can transfer at once. Lanes take 96 MiB at most.
 const LANES: usize = 3;
 /// A write up to this long travels in the batch's own memory.
@@ -69,7 +71,8 @@ impl Gpu {
     /// Copies between two slices of the same length, on several threads if they are long.
     #[inline]
     pub(crate) fn copy_host(&self, to: &mut [u8], from: &[u8], to_cached: bool) {
-        self.staging().crew.copy(to, from, to_cached);
+        let destination = if to_cached { Destination::Cached } else { Destination::Uncached };
+        self.staging().crew.copy(to, from, destination, || ());
     }
 
     /// A free lane; if possible one that need not wait for earlier work.
@@ -90,13 +93,24 @@ impl Gpu {
             return self.timeline().batch(Flush::Later, |batch| batch.upload(data, copy)).map(drop);
         }
         let (mut lane, piece_bytes) = (self.lane(), piece_bytes(data.len(), unit_bytes));
+        let send = |filled: Option<(SharedBuffer, usize, usize)>| match filled {
+            Some((chunk, start, len)) => self.copy_piece(&chunk, start, len, false, &copy).map(drop),
+            None => Ok(()),
+        };
+        let mut filled = None;
         for (index, part) in data.chunks(piece_bytes).enumerate() {
             let chunk = lane.next_chunk(self, piece_bytes)?;
             // SAFETY: the lane is ours, and the GPU has finished with the chunk.
-            self.copy_host(unsafe { chunk.host_bytes(0, part.len()).as_mut() }, part, chunk.cached());
-            self.copy_piece(&chunk, index * piece_bytes, part.len(), false, &copy)?;
+            let room = unsafe { chunk.host_bytes(0, part.len()).as_mut() };
+            let destination = match chunk.cached() {
+                true if data.len() >= RING_CACHED_BYTES => Destination::Ring,
+                true => Destination::Cached,
+                false => Destination::Uncached,
+            };
+            self.staging().crew.copy(room, part, destination, || send(filled.take()))?;
+            filled = Some((chunk, index * piece_bytes, part.len()));
         }
-        Ok(())
+        send(filled)
     }
 
     /// Fills `out` from the device in pieces that are multiples of `unit_bytes`.

@@ -3,17 +3,15 @@
 //! Calls that take effect at once (`run`, writes, zero-fills) are recorded into the open *batch*,
 //! which goes to the queue before anything else does. So the order of serials is the order of calls.
 
-use super::mirror::Mirrors;
-use super::timer::Timings;
-use super::waiter::{Waiter, signalled, sleep};
-use super::{Encoder, SharedBuffer};
-use crate::device::{Device, Owned, Usage};
+use super::locked::{Fence, Locked, State};
+use super::waiter::{Waiter, sleep};
+use super::{Encoder, Handover, SharedBuffer, Work};
+use crate::device::Device;
 use crate::error::{Error, Result};
 use ash::vk;
-use parking_lot::{Mutex, MutexGuard};
-use std::collections::VecDeque;
+use parking_lot::Mutex;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
@@ -33,99 +31,32 @@ pub(crate) enum Flush {
     Now,
 }
 
-/// A user's finished command buffer.
-pub(crate) enum Work {
-    Once(Box<Encoder>),
-    Replay(Arc<Encoder>),
-}
-
-impl std::ops::Deref for Work {
-    type Target = Encoder;
-
-    fn deref(&self) -> &Encoder {
-        match self {
-            Self::Once(encoder) => encoder,
-            Self::Replay(encoder) => encoder,
-        }
-    }
-}
-
-/// What goes round work that draws into a swapchain's image. Its owner keeps it valid until that has finished.
-pub(crate) struct Handover<'a> {
-    pub image: &'a Usage,
-    pub wait: vk::Semaphore,
-    /// Command buffers that take the image from the window system, and give it back.
-    pub around: [vk::CommandBuffer; 2],
-    pub signal: vk::Semaphore,
-}
-
-/// Shared, so that a thread can wait on it without holding the queue's lock. Only its sole holder resets it.
-type Fence = Arc<Owned<vk::Fence>>;
-
-struct InFlight {
-    serial: u64,
-    fence: Fence,
-    batch: Option<Box<Encoder>>,
-    work: Option<Work>,
-    weight_bytes: u64,
-}
-
 pub(crate) struct Timeline {
-    device: Arc<Device>,
+    pub(super) device: Arc<Device>,
+    /// Used only with `state` locked.
+    pub(super) raw: vk::Queue,
     state: Mutex<State>,
-    completed: AtomicU64,
+    pub(super) completed: AtomicU64,
     waiter: Waiter,
     /// Whether new command buffers time their dispatches.
     timed: AtomicBool,
     /// Memory allocated since the last submit. If it is dropped, it waits for the next one to finish.
-    fresh_bytes: AtomicU64,
+    pub(super) fresh_bytes: AtomicU64,
+    /// Finished work that is yet to be recycled.
+    pub(super) retired: Mutex<Vec<Work>>,
     /// Apart by use, so that a batch does not inherit the large pools of a user's recordings.
     #[allow(clippy::vec_box, reason = "encoders are large, and move in and out")]
     idle: [Mutex<Vec<Box<Encoder>>>; 2],
 }
 
-struct State {
-    queue: vk::Queue,
-    submitted: u64,
-    in_flight: VecDeque<InFlight>,
-    weight_bytes: u64,
-    fences: Vec<Fence>,
-    batch: Option<Box<Encoder>>,
-    /// Whether a failed submit left the batch's command buffer unusable.
-    batch_spoiled: bool,
-    /// The last serial whose commands may have reached memory that they did not name.
-    wild: u64,
-    /// Whether the queue was lent out, so that work we know nothing of may be running.
-    lent: bool,
-    mirrors: Mirrors,
-    timings: Timings,
-}
-
-/// The queue, held by one thread.
-pub(crate) struct Locked<'a> {
-    timeline: &'a Timeline,
-    state: MutexGuard<'a, State>,
-}
-
 impl Timeline {
     pub(super) fn new(device: &Arc<Device>) -> Self {
-        let state = State {
-            // SAFETY: the device was opened with this queue.
-            queue: unsafe { device.raw.get_device_queue(device.info.queue_family, device.queue_index) },
-            submitted: 0,
-            in_flight: VecDeque::new(),
-            weight_bytes: 0,
-            fences: Vec::new(),
-            batch: None,
-            batch_spoiled: false,
-            wild: 0,
-            lent: false,
-            mirrors: Mirrors::default(),
-            timings: Timings::default(),
-        };
         Self {
             device: device.clone(),
-            state: Mutex::new(state),
+            // SAFETY: the device was opened with this queue.
+            raw: unsafe { device.raw.get_device_queue(device.info.queue_family, device.queue_index) },
+            state: Mutex::default(),
+            retired: Mutex::default(),
             completed: AtomicU64::new(0),
             waiter: Waiter::default(),
             timed: AtomicBool::new(false),
@@ -142,7 +73,7 @@ impl Timeline {
 
     #[inline]
     pub fn lock_even_if_lost(&self) -> Locked<'_> {
-        Locked { timeline: self, state: self.state.lock() }
+        Locked::new(self, self.state.lock())
     }
 
     /// Locks the queue once there is room for more work.
@@ -185,9 +116,15 @@ impl Timeline {
         self.begin(None, true)
     }
 
-    fn begin(&self, batch_serial: Option<u64>, behind_work: bool) -> Result<Box<Encoder>> {
-        let idle = self.idle[usize::from(batch_serial.is_some())].lock().pop();
+    pub(super) fn begin(&self, batch_serial: Option<u64>, behind_work: bool) -> Result<Box<Encoder>> {
+        let thread = std::thread::current().id();
+        let idle = {
+            let mut idle = self.idle[usize::from(batch_serial.is_some())].lock();
+            let own = idle.iter().rposition(|encoder| encoder.thread == thread);
+            own.or(idle.len().checked_sub(1)).map(|place| idle.remove(place))
+        };
         let mut encoder = idle.map_or_else(|| Encoder::new(&self.device), Ok)?;
+        encoder.thread = thread;
         encoder.timer.on = self.timed.load(Relaxed);
         encoder.begin(batch_serial, behind_work)?;
         Ok(encoder)
@@ -208,6 +145,10 @@ impl Timeline {
         }
     }
 
+    pub(super) fn recycle_retired(&self) {
+        std::iter::from_fn(|| self.retired.lock().pop()).for_each(|work| self.recycle(work));
+    }
+
     /// Records into the batch, and returns the serial under which that runs.
     #[inline]
     pub fn batch(&self, flush: Flush, record: impl FnOnce(&mut Encoder) -> Result<()>) -> Result<u64> {
@@ -215,7 +156,7 @@ impl Timeline {
         let serial = queue.record(record)?;
         let sent = match flush {
             Flush::Later => Ok(()),
-            Flush::IfIdle => queue.retire().and_then(|()| match queue.state.in_flight.is_empty() {
+            Flush::IfIdle => queue.is_idle().and_then(|idle| match idle {
                 true => queue.submit(None).map(drop),
                 false => Ok(()),
             }),
@@ -248,7 +189,7 @@ impl Timeline {
         let mut queue = self.lock()?;
         queue.submit(None)?;
         queue.state.lent = true;
-        Ok(call(queue.state.queue))
+        Ok(call(self.raw))
     }
 
     /// Whether `serial` was seen to be complete; [`poll`](Self::poll) looks again.
@@ -281,6 +222,7 @@ impl Timeline {
             let fence = {
                 let mut queue = self.lock()?;
                 queue.ensure_submitted(serial)?;
+                queue.get_ready();
                 let Some(work) = queue.state.in_flight.iter().find(|work| work.serial >= serial) else {
                     break;
                 };
@@ -293,7 +235,7 @@ impl Timeline {
         self.device.check_alive()
     }
 
-    fn wait_for(&self, fence: &Fence) -> Result<()> {
+    pub(super) fn wait_for(&self, fence: &Fence) -> Result<()> {
         self.waiter.wait(&self.device, fence.raw)
     }
 
@@ -322,174 +264,14 @@ impl Timeline {
     }
 }
 
-impl Locked<'_> {
-    pub(super) fn timings(&mut self) -> &mut Timings {
-        &mut self.state.timings
-    }
-
-    /// No other thread uses it while this lives.
-    pub fn raw(&self) -> vk::Queue {
-        self.state.queue
-    }
-
-    /// The serial that must complete before the host may read, or write, a resource.
-    pub fn blocker(&self, usage: &Usage, write: bool) -> u64 {
-        usage.blocker(write).max(self.state.wild)
-    }
-
-    #[inline]
-    fn record(&mut self, record: impl FnOnce(&mut Encoder) -> Result<()>) -> Result<u64> {
-        let serial = self.state.submitted + 1;
-        if self.state.batch.is_none() {
-            // A fence that the host has seen orders memory as well as any barrier.
-            let behind_work = self.state.lent || !self.state.in_flight.is_empty();
-            self.state.batch = Some(self.timeline.begin(Some(serial), behind_work)?);
-        }
-        let batch = self.state.usable_batch()?.expect("the batch is open");
-        record(batch)?;
-        if batch.hazards.wild {
-            self.state.wild = serial;
-        }
-        Ok(serial)
-    }
-
-    fn ensure_submitted(&mut self, serial: u64) -> Result<()> {
-        if serial > self.state.submitted { self.submit(None).map(drop) } else { Ok(()) }
-    }
-
-    fn submit(&mut self, work: Option<Work>) -> Result<u64> {
-        self.submit_with(work, None)
-    }
-
-    fn submit_with(&mut self, work: Option<Work>, handover: Option<&Handover<'_>>) -> Result<u64> {
-        if work.is_none() && self.state.batch.is_none() {
-            return Ok(self.state.submitted);
-        }
-        for (usage, write) in work.iter().flat_map(|work| work.hazards.usages()) {
-            if !handover.is_some_and(|handover| std::ptr::eq(handover.image, usage)) {
-                usage.check_unmapped(write)?;
-            }
-        }
-        // A replay overwrites its timestamps, so those of the last one are read first.
-        if matches!(&work, Some(Work::Replay(recording)) if !recording.timer.is_empty()) {
-            self.state.in_flight.iter().try_for_each(|earlier| self.timeline.wait_for(&earlier.fence))?;
-        }
-        self.retire()?;
-        let fence = self.fence()?;
-        let (state, device) = (&mut *self.state, &self.timeline.device);
-        let (mut buffers, mut count) = ([vk::CommandBuffer::null(); 2], 0);
-        state.usable_batch()?;
-        if let Some(batch) = &mut state.batch {
-            state.mirrors.refresh_written(batch, state.submitted + 1);
-            state.batch_spoiled = true;
-            batch.end()?;
-            (buffers[0], count) = (batch.raw, 1);
-        }
-        if let Some(work) = &work {
-            buffers[count] = work.raw;
-            count += 1;
-        }
-        let mut infos = [vk::SubmitInfo::default().command_buffers(&buffers[..count]); 2];
-        let framed;
-        let infos = match handover {
-            None => &infos[..1],
-            // Apart from the batch, which need not wait for the window system.
-            Some(Handover { wait, around, signal, .. }) => {
-                framed = [around[0], buffers[count - 1], around[1]];
-                infos[0].command_buffer_count -= 1;
-                infos[1] = vk::SubmitInfo::default()
-                    .wait_semaphores(std::slice::from_ref(wait))
-                    .wait_dst_stage_mask(&[vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT])
-                    .command_buffers(&framed)
-                    .signal_semaphores(std::slice::from_ref(signal));
-                &infos[2 - count..]
-            }
-        };
-        // SAFETY: the lock guards the queue; the command buffers are ended, and kept below until the fence signals.
-        let sent = unsafe { device.raw.queue_submit(state.queue, infos, fence.raw) };
-        // A submit that finds the device lost leaves its work pending, so that is kept as well.
-        let sent = match device.check("vkQueueSubmit", sent) {
-            sent @ (Ok(()) | Err(Error::DeviceLost)) => sent,
-            Err(error) => return Err(error),
-        };
-
-        state.submitted += count as u64;
-        let (serial, batch) = (state.submitted, state.batch.take());
-        state.batch_spoiled = false;
-        let mut weight_bytes = self.timeline.fresh_bytes.swap(0, Relaxed);
-        weight_bytes += batch.as_ref().map_or(0, |batch| batch.scratch.taken_bytes);
-        if let Some(work) = &work {
-            work.hazards.usages().for_each(|(usage, write)| usage.stamp(serial, write));
-            if work.hazards.wild {
-                state.wild = serial;
-            }
-            weight_bytes += work.scratch.taken_bytes;
-        }
-        state.weight_bytes += weight_bytes;
-        state.in_flight.push_back(InFlight { serial, fence, batch, work, weight_bytes });
-        sent.map(|()| serial)
-    }
-
-    /// An unsignalled fence that nobody else holds.
-    fn fence(&mut self) -> Result<Fence> {
-        let device = &self.timeline.device;
-        let Some(free) = self.state.fences.iter_mut().position(|fence| Arc::get_mut(fence).is_some()) else {
-            // SAFETY: a fence with no flags is always valid.
-            return device
-                .own("vkCreateFence", unsafe { device.raw.create_fence(&Default::default(), None) })
-                .map(Arc::new);
-        };
-        let fence = self.state.fences.swap_remove(free);
-        // SAFETY: its work has finished, and this is its sole holder.
-        device.check("vkResetFences", unsafe { device.raw.reset_fences(&[fence.raw]) })?;
-        Ok(fence)
-    }
-
-    /// Lets go of the work that has finished.
-    #[inline]
-    pub fn retire(&mut self) -> Result<()> {
-        while let Some(oldest) = self.state.in_flight.front()
-            && signalled(&self.timeline.device, oldest.fence.raw)?
-        {
-            let State { in_flight, timings, .. } = &mut *self.state;
-            let finished = in_flight[0].batch.as_deref().into_iter().chain(in_flight[0].work.as_deref());
-            if finished.clone().any(|encoder| !encoder.timer.is_empty()) {
-                timings.collect(finished)?;
-            }
-            let done = self.state.in_flight.pop_front().expect("it was just seen");
-            self.state.weight_bytes -= done.weight_bytes;
-            self.state.fences.push(done.fence);
-            done.batch
-                .map(Work::Once)
-                .into_iter()
-                .chain(done.work)
-                .for_each(|work| self.timeline.recycle(work));
-            self.timeline.completed.store(done.serial, Release);
-        }
-        Ok(())
-    }
-}
-
-impl State {
-    #[inline]
-    fn usable_batch(&mut self) -> Result<Option<&mut Encoder>> {
-        if let (true, Some(batch)) = (self.batch_spoiled, &mut self.batch) {
-            batch.restart()?;
-            self.batch_spoiled = false;
-        }
-        Ok(self.batch.as_deref_mut())
-    }
-}
-
 impl Drop for Timeline {
     fn drop(&mut self) {
         // What is batched may write memory that outlives us, such as an imported buffer's.
         _ = self.flush();
-        let state = self.state.get_mut();
         loop {
             // SAFETY: no other handle to the queue is left.
             let idle =
-                self.device.check("vkQueueWaitIdle", unsafe { self.device.raw.queue_wait_idle(state.queue) });
+                self.device.check("vkQueueWaitIdle", unsafe { self.device.raw.queue_wait_idle(self.raw) });
             // Nothing may be destroyed while it is in use, and a lost device uses nothing.
             match idle {
                 Err(Error::OutOfMemory { .. }) => std::thread::sleep(Duration::from_millis(1)),

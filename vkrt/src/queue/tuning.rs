@@ -51,6 +51,6 @@ impl Gpu {
     /// As [`wait`](Self::wait).
     pub fn take_timings(&self) -> Result<Vec<KernelTiming>> {
         self.wait()?;
-        Ok(self.timeline().lock()?.timings().take())
+        Ok(self.timeline().lock()?.state.timings.take())
     }
 }

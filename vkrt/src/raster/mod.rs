@@ -3,6 +3,8 @@
 mod draw;
 mod framebuffer;
 mod pass;
+mod pass_draw;
+mod pass_state;
 mod pipeline;
 mod state;
 mod target;

@@ -1,10 +1,9 @@
 //! A graphics pipeline, from a program, a state and the targets of a pass.
 
-use super::framebuffer::Targets;
 use super::{DrawState, PolygonMode, StencilFace, Topology};
 use crate::error::{Error, Result, check_limit};
 use crate::layout::{Numeric, Primitive, ProgramDesc, Stage};
-use crate::program::{Pipeline, Program};
+use crate::program::{Framebuffer, Pipeline, Program};
 use crate::{Compare, DeviceInfo, Gpu};
 use ash::vk;
 
@@ -15,7 +14,7 @@ pub(super) fn create(
     variant: &[u64],
     strides: [u32; 2],
     state: &DrawState,
-    targets: &Targets,
+    targets: &Framebuffer,
 ) -> Result<Pipeline> {
     let (device, desc) = (gpu.device(), &program.desc);
     program.check_support(gpu.info())?;
@@ -53,7 +52,7 @@ pub(super) fn create(
         vk::DynamicState::BLEND_CONSTANTS,
         vk::DynamicState::STENCIL_REFERENCE,
     ]);
-    Pipeline::new(device, program, variant, |parts| {
+    Pipeline::new(device, gpu.store(), program, variant, |parts| {
         let mut info = vk::GraphicsPipelineCreateInfo::default()
             .stages(parts.stages)
             .layout(parts.layout)
@@ -166,7 +165,7 @@ fn vertex_input(gpu: &Gpu, desc: &ProgramDesc, strides: [u32; 2]) -> Result<Vert
 
 fn depth_stencil(
     state: &DrawState,
-    targets: &Targets,
+    targets: &Framebuffer,
 ) -> Result<vk::PipelineDepthStencilStateCreateInfo<'static>> {
     let depth = state.depth;
     // Vulkan writes depth only while it tests.
@@ -194,7 +193,7 @@ fn blends(
     device: &DeviceInfo,
     desc: &ProgramDesc,
     state: &DrawState,
-    targets: &Targets,
+    targets: &Framebuffer,
 ) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
     let mask = state.color_mask.iter().zip(0..).map(|(&written, bit)| u32::from(written) << bit).sum();
     // A target that the shader does not write is left alone.

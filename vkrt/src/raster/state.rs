@@ -296,6 +296,7 @@ impl Default for DrawState {
 
 impl DrawState {
     /// Feeds `key` all that is baked into a pipeline.
+    #[inline]
     pub(super) fn hash_baked(&self, key: &mut impl Hasher) {
         // Named one by one, so that a new field cannot be forgotten.
         let Self {
@@ -314,7 +315,7 @@ impl DrawState {
             blend_constant: _,
         } = self;
         (topology, patch_points, polygon_mode, cull, front_face, depth, depth_bias.is_some()).hash(key);
-        (stencil, blend, color_mask.map(u8::from), alpha_to_coverage).hash(key);
+        (stencil, blend, <(bool, bool, bool, bool)>::from(*color_mask), alpha_to_coverage).hash(key);
     }
 
     /// The rest, which a command buffer is told.

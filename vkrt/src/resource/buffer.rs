@@ -1,8 +1,9 @@
 //! Typed buffers.
 
-use crate::device::{Memory, RawBuffer};
+use super::Bytes;
+use crate::device::Memory;
 use crate::error::{Error, Result, check_length, check_range};
-use crate::queue::{Flush, Gpu, Region, SharedBuffer};
+use crate::queue::{Flush, Gpu};
 use ash::vk;
 use bytemuck::Pod;
 use std::marker::PhantomData;
@@ -25,43 +26,6 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 pub struct Buffer<T, Header = ()> {
     pub(crate) bytes: Bytes,
     types: PhantomData<fn() -> (T, Header)>,
-}
-
-/// A range of a buffer, with no type.
-#[derive(Clone)]
-pub(crate) struct Bytes {
-    pub buffer: SharedBuffer,
-    pub gpu: Gpu,
-    pub offset: u64,
-    pub len: usize,
-}
-
-impl Bytes {
-    /// Its contents are undefined, so the caller writes all of it before anything reads it.
-    pub fn undefined(gpu: &Gpu, len: usize, memory: Memory, type_name: &str) -> Result<Self> {
-        let buffer = gpu.allocating(|| RawBuffer::new(gpu.device(), len as u64, memory))?;
-        gpu.device().label(buffer.raw(), || format!("Buffer<{type_name}> of {len} bytes"));
-        gpu.timeline().count_fresh(len as u64);
-        Ok(Self { buffer, gpu: gpu.clone(), offset: 0, len })
-    }
-
-    #[inline]
-    pub fn region(&self) -> Region {
-        Region::bytes(self.offset, self.len as u64)
-    }
-
-    #[inline]
-    pub fn check_aligned(&self, alignment: u64, what: &str) -> Result<()> {
-        if self.offset.is_multiple_of(alignment) {
-            return Ok(());
-        }
-        Err(Error::Misaligned { what: what.into(), offset_bytes: self.offset, alignment })
-    }
-
-    /// The caller keeps the range within this one.
-    pub fn part(&self, start: usize, len: usize) -> Self {
-        Self { offset: self.offset + start as u64, len, ..self.clone() }
-    }
 }
 
 fn size_bytes<T, Header>(len: usize) -> usize {
@@ -160,24 +124,7 @@ impl<T: Pod, Header: Pod> Buffer<T, Header> {
 
     fn zeroed_whole(gpu: &Gpu, len: usize, memory: Memory) -> Result<Self> {
         let new = Self::undefined(gpu, len, memory)?;
-        let buffer = &new.bytes.buffer;
-        // Over the bus, the GPU is faster at all but the smallest.
-        if buffer.mapped().is_some()
-            && (buffer.location != Memory::Device || buffer.cached() || buffer.size_bytes <= 16 << 10)
-        {
-            // SAFETY: nothing else knows the buffer yet.
-            unsafe {
-                buffer
-                    .host_bytes(0, buffer.size_bytes as usize)
-                    .cast::<u8>()
-                    .write_bytes(0, buffer.size_bytes as usize)
-            };
-        } else {
-            gpu.timeline().batch(Flush::Later, |batch| {
-                new.bytes.part(0, buffer.size_bytes as usize).fill(batch, &[0])
-            })?;
-        }
-        Ok(new)
+        new.bytes.zero_new().map(|()| new)
     }
 
     /// A new buffer of `len` elements, which starts with this one's and goes on with zeros.
@@ -194,15 +141,24 @@ impl<T: Pod, Header: Pod> Buffer<T, Header> {
         Ok(new)
     }
 
-    /// Overwrites every element; [`slice`](Buffer::slice) first to write only some. It takes effect
-    /// after all earlier work, and does not wait for that.
+    /// Overwrites every element. It takes effect after all earlier work, and does not wait for that.
     ///
     /// # Errors
     /// If `data` is of another length, or the buffer is mapped. If memory runs out during a write
     /// of more than 256 KiB, part of it may have been made.
     pub fn write(&self, data: &[T]) -> Result<()> {
         check_length("the elements to write", self.len(), data.len())?;
-        self.bytes.write(size_of::<Header>(), bytemuck::cast_slice(data))
+        self.write_at(0, data)
+    }
+
+    /// As [`write`](Self::write), for the elements from number `start` on.
+    ///
+    /// # Errors
+    /// As `write`, but if `data` would run past the end.
+    #[inline]
+    pub fn write_at(&self, start: usize, data: &[T]) -> Result<()> {
+        check_range("elements", start as u64, start.saturating_add(data.len()) as u64, self.len() as u64)?;
+        self.bytes.write(size_bytes::<T, Header>(start), bytemuck::cast_slice(data))
     }
 
     /// Copies every element to `out`, once the work that writes them has finished.

@@ -1,8 +1,9 @@
 //! Reading, writing and filling a range of bytes, by whichever way is fastest for its memory.
 
 use super::Bytes;
+use crate::device::Memory;
 use crate::error::Result;
-use crate::queue::{Encoder, Gpu, Op, Piece, Region, Scope};
+use crate::queue::{Content, Encoder, Flush, Gpu, LARGEST_DEFERRED_BYTES, Op, Piece, Region, Scope};
 use ash::vk;
 use std::ptr::NonNull;
 
@@ -10,11 +11,28 @@ use std::ptr::NonNull;
 const DIRECT_STEP_BYTES: usize = 32 << 20;
 /// Reading a cache line over the bus is quicker than a submit; reading more is not.
 const UNCACHED_READ_BYTES: usize = 64;
+/// Over the bus, the GPU is faster at zeroing anything larger.
+const HOST_ZEROED_BYTES: usize = 16 << 10;
 /// The most of a pattern that a fill uploads before it starts doubling it.
 const FILL_SEED_BYTES: usize = 16 << 10;
 
 impl Bytes {
+    /// The caller keeps the range within this one.
+    #[inline]
     pub fn write(&self, start: usize, data: &[u8]) -> Result<()> {
+        if self.write_deferred(start, Content::Bytes(data))? { Ok(()) } else { self.write_now(start, data) }
+    }
+
+    /// Says whether the write could be put off.
+    #[inline]
+    fn write_deferred(&self, start: usize, content: Content<'_>) -> Result<bool> {
+        if !(self.buffer.write_combined() && (1..=LARGEST_DEFERRED_BYTES).contains(&content.len())) {
+            return Ok(false);
+        }
+        self.gpu.timeline().lock()?.write_deferred(&self.buffer, self.offset + start as u64, content)
+    }
+
+    fn write_now(&self, start: usize, data: &[u8]) -> Result<()> {
         let done = self.access_directly(start, data.len(), true, |at, mut mapped| {
             // SAFETY: neither the GPU nor a mapping uses the buffer, and the queue is locked.
             self.gpu.copy_host(unsafe { mapped.as_mut() }, &data[at..][..mapped.len()], self.buffer.cached());
@@ -57,20 +75,37 @@ impl Bytes {
         let (timeline, mut done) = (self.gpu.timeline(), 0);
         while done < len && self.buffer.mapped().is_some() {
             let mut queue = timeline.lock()?;
-            self.buffer.usage.check_unmapped(write)?;
-            let blocker = queue.blocker(&self.buffer.usage, write);
-            if !timeline.reached(blocker) {
-                queue.retire()?;
-            }
-            if !timeline.reached(blocker) {
+            if !queue.is_free(&self.buffer.usage, write)? {
                 break;
             }
-            self.buffer.usage.host_writes.fetch_add(write.into(), std::sync::atomic::Ordering::Relaxed);
+            queue.settle(&self.buffer.usage);
+            if write {
+                self.buffer.usage.count_host_write();
+            }
             let step = DIRECT_STEP_BYTES.min(len - done);
             copy(done, self.buffer.host_bytes(self.offset + (start + done) as u64, step));
             done += step;
         }
         Ok(done)
+    }
+
+    /// Zeroes the whole of a buffer that nothing else knows yet.
+    pub fn zero_new(&self) -> Result<()> {
+        let (buffer, size) = (&self.buffer, self.buffer.size_bytes as usize);
+        if self.write_deferred(0, Content::Zeros(size))? {
+            return Ok(());
+        }
+        let over_the_bus = buffer.location == Memory::Device && !buffer.cached();
+        if buffer.mapped().is_none() || (over_the_bus && size > HOST_ZEROED_BYTES) {
+            return self
+                .gpu
+                .timeline()
+                .batch(Flush::Later, |batch| self.part(0, size).fill(batch, &[0]))
+                .map(drop);
+        }
+        // SAFETY: nothing else knows the buffer yet.
+        unsafe { buffer.host_bytes(0, size).cast::<u8>().write_bytes(0, size) };
+        Ok(())
     }
 
     /// Records the copy of one piece of a transfer that begins `start` bytes in.

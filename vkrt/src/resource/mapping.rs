@@ -76,7 +76,8 @@ impl<'a, T: Pod> Mapping<'a, T> {
                 usage.begin_mapping(write)
             })?,
             None => {
-                let queue = timeline.lock()?;
+                let mut queue = timeline.lock()?;
+                queue.settle(usage);
                 usage.begin_mapping(write).map(|()| queue.blocker(usage, write))?
             }
         };

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod buffer_io;
+mod bytes;
 #[cfg(feature = "image")]
 mod file;
 pub mod format;
@@ -24,7 +25,7 @@ pub use pointer::{Address, Ptr};
 pub use sampler::*;
 pub use texel_buffer::TexelBuffer;
 
-pub(crate) use buffer::Bytes;
+pub(crate) use bytes::Bytes;
 pub(crate) use pointer::RawPtr;
-pub(crate) use raw_image::{FramebufferKey, ImageInfo, RawImage, subresources};
+pub(crate) use raw_image::{ImageInfo, RawImage, subresources};
 pub(crate) use view::View;

@@ -3,7 +3,7 @@
 use crate::device::{Allocation, Device, Owned, Tracked};
 use crate::error::{Error, Result, check_limit};
 use crate::layout::{FormatDesc, ImageShape};
-use crate::program::MAX_COLORS;
+use crate::program::Framebuffer;
 use ash::vk::{self, FormatFeatureFlags as Feature, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -33,13 +33,9 @@ pub(super) struct ViewKey {
     pub layers: Range<u32>,
 }
 
-/// A render pass, then each attachment as (image number, mip, layer).
-pub(crate) type FramebufferKey = (vk::RenderPass, [(u64, u32, u32); 2 * MAX_COLORS + 1]);
-pub(crate) type CachedFramebuffer = (FramebufferKey, Arc<Owned<vk::Framebuffer>>);
-
 pub(crate) struct RawImage {
     /// Those of which this image is the first attachment, the most recently made last.
-    pub framebuffers: Mutex<Vec<CachedFramebuffer>>,
+    pub framebuffers: Mutex<Vec<Arc<Framebuffer>>>,
     views: Mutex<HashMap<ViewKey, Owned<vk::ImageView>>>,
     pub raw: vk::Image,
     pub info: ImageInfo,

@@ -4,128 +4,33 @@
 //! leaves no trace. Barriers are global, but name only the stages on their two sides: on NVIDIA one
 //! over all commands costs three times as much. So each scope has its own idea of what is safe.
 
-mod standing;
+mod group;
+mod history;
+mod scope;
+
+pub(crate) use group::SharedGroup;
+pub(crate) use history::Region;
+pub(crate) use scope::{Barrier, Scope};
 
 use crate::device::{Device, Tracked, Usage};
 use crate::error::{Error, Result};
 use ash::vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+use history::History;
+use scope::{Masks, SCOPES};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
-/// The part of the GPU that a command runs on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
-    Compute,
-    IndirectCompute,
-    Transfer,
-    Graphics,
-    Any,
-}
-
-const SCOPES: usize = Scope::Any as usize + 1;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Masks(pub Stage, pub Access);
-
-impl Scope {
-    #[inline]
-    fn masks(self) -> Masks {
-        let shader = Access::SHADER_READ | Access::SHADER_WRITE | Access::UNIFORM_READ;
-        let all = Access::MEMORY_READ | Access::MEMORY_WRITE;
-        match self {
-            Self::Compute => Masks(Stage::COMPUTE_SHADER, shader),
-            Self::IndirectCompute => {
-                Masks(Stage::COMPUTE_SHADER | Stage::DRAW_INDIRECT, shader | Access::INDIRECT_COMMAND_READ)
-            }
-            Self::Transfer => Masks(Stage::TRANSFER, Access::TRANSFER_READ | Access::TRANSFER_WRITE),
-            Self::Graphics => Masks(Stage::ALL_GRAPHICS, all),
-            Self::Any => Masks(Stage::ALL_COMMANDS, all),
-        }
-    }
-}
-
-impl std::ops::BitOrAssign for Masks {
-    #[inline]
-    fn bitor_assign(&mut self, other: Self) {
-        *self = Self(self.0 | other.0, self.1 | other.1);
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Barrier {
-    pub from: Masks,
-    pub to: Masks,
-}
-
-/// Bytes of a buffer, or layers of an image at some of its mip levels.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Region {
-    pub start: u64,
-    pub end: u64,
-    /// A bit per level.
-    pub mips: u32,
-}
-
-impl Region {
-    #[inline]
-    pub fn bytes(start: u64, len: u64) -> Self {
-        Self { start, end: start + len, mips: 1 }
-    }
-
-    #[inline]
-    fn hull(self, other: Self) -> Self {
-        Self {
-            start: self.start.min(other.start),
-            end: self.end.max(other.end),
-            mips: self.mips | other.mips,
-        }
-    }
-
-    #[inline]
-    fn overlaps(self, other: Self) -> bool {
-        self.start.max(other.start) < self.end.min(other.end) && self.mips & other.mips != 0
-    }
-}
-
-/// The reads, or the writes, of one resource. Commands are numbered from 1.
-#[derive(Clone, Copy, Default)]
-struct History {
-    /// The last command, and a hull round all that was touched since `earlier`.
-    latest: u64,
-    hull: Region,
-    /// The last command before those. Where it touched is forgotten.
-    earlier: u64,
-    /// A hull round what the last command alone touched, if that is a pass.
-    in_pass: Region,
-}
-
-impl History {
-    /// Whether a command after number `safe` may have touched `region`.
-    #[inline]
-    fn touched(&self, region: Region, safe: u64) -> bool {
-        self.earlier > safe || (self.latest > safe && self.hull.overlaps(region))
-    }
-
-    #[inline]
-    fn add(&mut self, region: Region, command: u64, safe: u64) {
-        if self.latest <= safe {
-            (self.earlier, self.hull) = (self.latest, region);
-        } else {
-            self.hull = self.hull.hull(region);
-        }
-        self.latest = command;
-    }
-}
+type Resource = Arc<Tracked<dyn Send + Sync>>;
 
 struct Entry {
-    resource: Arc<Tracked<dyn Send + Sync>>,
+    resource: Resource,
+    /// Of `resource`. Working it out from a `dyn` pointer is slow.
+    address: usize,
     reads: History,
     writes: History,
     /// The last staging that named it, and whether that one writes it.
     staging: u64,
     staged_write: bool,
-    /// Whether a standing read of it is missing from `reads`.
-    standing: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -134,6 +39,8 @@ struct Staged {
     label: u32,
     region: Region,
     write: bool,
+    /// Whether it stands for a write to a member of a group.
+    shadow: bool,
 }
 
 /// Accesses that no barrier can order, by the labels that they were staged with.
@@ -148,10 +55,12 @@ pub(crate) struct Hazards {
     places: Vec<u32>,
     entries: Vec<Entry>,
     staged: Vec<Staged>,
-    standing: standing::Standing,
+    groups: group::Groups,
     staging: u64,
     /// Whether the staged command names a resource twice and writes it.
     may_overlap: bool,
+    /// The last command that may conflict with the staged one.
+    last_rival: u64,
     /// Whether the staged command may reach memory that it does not name.
     pub staged_wild: bool,
     command: u64,
@@ -176,12 +85,11 @@ impl Hazards {
         self.unordered = [if behind_work { Scope::Any.masks() } else { Masks::default() }; SCOPES];
         self.used = Masks::default();
         self.wild = false;
-        self.standing.last = 0;
     }
 
     /// Lets go of every resource.
     pub fn release(&mut self) {
-        self.forget_arrays();
+        self.groups.release();
         self.staged.clear();
         for entry in self.entries.drain(..) {
             entry.resource.usage.holders.fetch_sub(1, Release);
@@ -190,10 +98,10 @@ impl Hazards {
 
     #[inline]
     pub fn start_command(&mut self) {
-        self.start_standing();
         self.staged.clear();
         self.staging += 1;
         self.may_overlap = false;
+        self.last_rival = 0;
         self.staged_wild = false;
     }
 
@@ -204,16 +112,17 @@ impl Hazards {
         device: &Device,
         resource: &Arc<Tracked<T>>,
     ) -> Option<u32> {
-        let place = self.places.get(resource.usage.id as usize).copied().unwrap_or(u32::MAX);
-        match self.entries.get(place as usize) {
-            Some(entry) if std::ptr::addr_eq(Arc::as_ptr(&entry.resource), Arc::as_ptr(resource)) => {
-                Some(place)
-            }
-            _ => self.insert(device, resource.clone()),
-        }
+        self.place_of(resource.usage.id, resource).or_else(|| self.insert(device, resource.clone()))
     }
 
-    fn insert(&mut self, device: &Device, resource: Arc<Tracked<dyn Send + Sync>>) -> Option<u32> {
+    #[inline]
+    fn place_of<T: ?Sized>(&self, id: u32, resource: &Arc<Tracked<T>>) -> Option<u32> {
+        let place = *self.places.get(id as usize)?;
+        (self.entries.get(place as usize)?.address == Arc::as_ptr(resource).addr()).then_some(place)
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, device: &Device, resource: Resource) -> Option<u32> {
         if !std::ptr::eq(device, &*resource.usage.device) {
             return None;
         }
@@ -227,33 +136,58 @@ impl Hazards {
         self.batch_serial.inspect(|&serial| resource.usage.stamp(serial, false));
         let (reads, writes) = Default::default();
         self.entries.push(Entry {
+            address: Arc::as_ptr(&resource).addr(),
             resource,
             reads,
             writes,
             staging: 0,
             staged_write: false,
-            standing: false,
         });
         Some(place)
     }
 
     /// Adds an access of a held resource to the command.
-    #[inline]
+    #[inline(always)]
     pub fn stage(&mut self, entry: u32, region: Region, write: bool, label: u32) {
-        if write && self.entries[entry as usize].standing {
-            self.fall();
+        self.push_staged(Staged { entry, label, region, write, shadow: false });
+        if write && !self.groups.is_empty() {
+            self.cast_shadows(self.staged.len() - 1, 0);
         }
-        let held = &mut self.entries[entry as usize];
-        let again = held.staging == self.staging;
-        held.staged_write = write || (again && held.staged_write);
-        held.staging = self.staging;
-        self.may_overlap |= again && held.staged_write;
-        self.staged.push(Staged { entry, label, region, write });
+    }
+
+    /// As [`hold`](Self::hold) and [`stage`](Self::stage) where they would make no calls; else it does nothing.
+    #[inline(always)]
+    pub fn try_stage<T>(
+        &mut self,
+        (id, resource): (u32, &Arc<Tracked<T>>),
+        region: Region,
+        write: bool,
+        label: u32,
+    ) -> Option<()> {
+        let entry = self.place_of(id, resource)?;
+        let plain = self.staged.len() != self.staged.capacity() && (!write || self.groups.is_empty());
+        plain.then(|| self.push_staged(Staged { entry, label, region, write, shadow: false }))
+    }
+
+    #[inline(always)]
+    fn push_staged(&mut self, access: Staged) {
+        let held = &mut self.entries[access.entry as usize];
+        self.staged.push(access);
+        if held.staging == self.staging {
+            held.staged_write |= access.write;
+            self.may_overlap |= held.staged_write;
+        } else {
+            (held.staging, held.staged_write) = (self.staging, access.write);
+        }
+        self.last_rival = self.last_rival.max(held.writes.latest);
+        if access.write {
+            self.last_rival = self.last_rival.max(held.reads.latest);
+        }
     }
 
     #[inline]
     pub fn has_staged(&self) -> bool {
-        !self.staged.is_empty() || self.staged_wild || self.standing.renewed
+        !self.staged.is_empty() || self.staged_wild
     }
 
     /// Fails if the staged command writes memory that it also uses otherwise.
@@ -268,7 +202,9 @@ impl Hazards {
             let near = self.staged[i + 1..]
                 .iter()
                 .take_while(|b| b.entry == a.entry && b.region.start < a.region.end);
-            if let Some(b) = near.into_iter().find(|b| (a.write || b.write) && a.region.overlaps(b.region)) {
+            let clashes =
+                |b: &&Staged| (a.write || b.write) && !(a.shadow && b.shadow) && a.region.overlaps(b.region);
+            if let Some(b) = near.into_iter().find(clashes) {
                 return Err(Conflict::Overlap(a.label, b.label));
             }
         }
@@ -300,10 +236,11 @@ impl Hazards {
 
     #[inline]
     fn conflicts(&self, safe: u64) -> bool {
-        self.staged.iter().any(|access| {
-            let Entry { reads, writes, .. } = &self.entries[access.entry as usize];
-            writes.touched(access.region, safe) || (access.write && reads.touched(access.region, safe))
-        })
+        self.last_rival > safe
+            && self.staged.iter().any(|access| {
+                let Entry { reads, writes, .. } = &self.entries[access.entry as usize];
+                writes.touched(access.region, safe) || (access.write && reads.touched(access.region, safe))
+            })
     }
 
     /// The barrier that puts the commands up to number `last` before all that follows in `scope`.
@@ -345,18 +282,18 @@ impl Hazards {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_staged(&mut self, scope: Scope) {
         self.wild |= self.staged_wild;
-        self.standing.commit(self.command);
+        let (command, safe) = (self.command, self.safe[scope as usize]);
         for access in &self.staged {
             let entry = &mut self.entries[access.entry as usize];
             let history = if access.write { &mut entry.writes } else { &mut entry.reads };
             if scope == Scope::Graphics {
-                let again = history.latest == self.command;
+                let again = history.latest == command;
                 history.in_pass = if again { history.in_pass.hull(access.region) } else { access.region };
             }
-            history.add(access.region, self.command, self.safe[scope as usize]);
+            history.add(access.region, command, safe);
         }
     }
 
@@ -370,10 +307,24 @@ impl Hazards {
         self.command
     }
 
-    /// Each resource that a command uses, and whether one writes it.
+    /// Each resource that a command names, and whether one writes it.
     pub fn usages(&self) -> impl Iterator<Item = (&Usage, bool)> {
         let used = self.entries.iter().filter(|entry| entry.reads.latest | entry.writes.latest != 0);
         used.map(|entry| (&entry.resource.usage, entry.writes.latest != 0))
+    }
+
+    /// Fails if the commands use what is mapped, or a swapchain's image other than `presented`.
+    pub fn check_unmapped(&self, presented: Option<&Usage>) -> Result<()> {
+        let mut others =
+            self.usages().filter(|&(usage, _)| !presented.is_some_and(|image| std::ptr::eq(image, usage)));
+        others.try_for_each(|(usage, write)| usage.check_unmapped(write))?;
+        self.grouped_usages(true).try_for_each(|usage| usage.check_unmapped(false))
+    }
+
+    /// Notes in each resource that the commands run under `serial`.
+    pub fn stamp(&self, serial: u64) {
+        self.usages().for_each(|(usage, write)| usage.stamp(serial, write));
+        self.grouped_usages(false).for_each(|usage| usage.stamp(serial, false));
     }
 }
 
