@@ -26,7 +26,7 @@ fn main() -> vkrt::Result<()> {
 
     dynamic::watch()?;
     let gpu = Gpu::new()?;
-    gpu.time_kernels(true)?;
+    gpu.set_kernel_timing(true)?;
     let (picture, start) = (Image2D::new(&gpu, [640, 360])?, Instant::now());
     for frame in 0..frames {
         std::thread::sleep((Duration::from_millis(250) * frame).saturating_sub(start.elapsed()));

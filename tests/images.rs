@@ -91,7 +91,7 @@ fn impossible_images_are_refused_by_name() {
         );
         assert_error!(ImageCube::<R8>::new(gpu, [4, 3, 6]), Error::Invalid { .. });
         assert_error!(
-            Image2D::<R8>::with_desc(gpu, [4, 4], &ImageDesc { mips: 4 }),
+            Image2D::<R8>::with_desc(gpu, [4, 4], &ImageDesc { mip_count: 4 }),
             Error::Limit { allowed: 3, .. }
         );
         let message = assert_error!(
@@ -106,10 +106,14 @@ fn impossible_images_are_refused_by_name() {
 #[test]
 fn mips_halve_each_layer() {
     with_gpu(|gpu| {
-        let layers = Image2DArray::<R8>::with_desc(gpu, [4, 2, 2], &ImageDesc { mips: ImageDesc::ALL_MIPS })?;
+        let layers =
+            Image2DArray::<R8>::with_desc(gpu, [4, 2, 2], &ImageDesc { mip_count: ImageDesc::ALL_MIPS })?;
         layers.layer(1)?.write(&[0, 40, 100, 100, 80, 120, 200, 200])?;
         layers.generate_mips()?;
-        assert_eq!((layers.mips(), layers.mip(1)?.size(), layers.mip(2)?.size()), (3, [2, 1, 2], [1, 1, 2]));
+        assert_eq!(
+            (layers.mip_count(), layers.mip(1)?.size(), layers.mip(2)?.size()),
+            (3, [2, 1, 2], [1, 1, 2])
+        );
         assert_eq!(layers.mip(1)?.to_vec()?, [0, 0, 60, 150]);
         assert_eq!(layers.layer(1)?.mip(2)?.to_vec()?, [105]);
         assert_error!(layers.mip(3), Error::OutOfRange { .. });
@@ -162,7 +166,7 @@ fn sample(gpu: &Gpu, source: impl Into<Texture>, x: f32, lod: f32) -> Result<f32
 #[test]
 fn each_sampler_setting_shows() {
     with_gpu(|gpu| {
-        let image = Image2D::<R8>::with_desc(gpu, [2, 1], &ImageDesc { mips: 2 })?;
+        let image = Image2D::<R8>::with_desc(gpu, [2, 1], &ImageDesc { mip_count: 2 })?;
         image.write(&[40, 200])?;
         image.mip(1)?.write(&[100])?;
         assert_eq!([sample(gpu, &image, 0.5, 0.0)?, sample(gpu, &image, 1.25, 0.0)?], [120.0, 200.0]);

@@ -182,7 +182,7 @@ fn passes_and_kernels_feed_one_another_with_no_barrier_written() {
 #[test]
 fn a_layer_or_a_mip_is_a_target_and_its_neighbours_are_sources() {
     with_gpu(|gpu| {
-        let layers = Image2DArray::<R32Uint>::with_desc(gpu, [2, 2, 2], &ImageDesc { mips: 2 })?;
+        let layers = Image2DArray::<R32Uint>::with_desc(gpu, [2, 2, 2], &ImageDesc { mip_count: 2 })?;
         let part = |layer, mip| layers.layer(layer)?.mip(mip);
         let mut cmd = gpu.commands()?;
         cmd.pass(part(1, 0)?.clear([10; 4]), None)?;

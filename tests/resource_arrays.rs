@@ -180,7 +180,7 @@ struct WriteTwoLevels {
 #[test]
 fn descriptors_are_written_once_whatever_runs_between() {
     with_shim(Disguise::default(), |gpu, shim| {
-        let cell = || Cell::with_desc(gpu, [2, 2], &ImageDesc { mips: 2 });
+        let cell = || Cell::with_desc(gpu, [2, 2], &ImageDesc { mip_count: 2 });
         let (cells, to) = (&ResourceArray::from(vec![cell()?, cell()?]), &Cell::new(gpu, [1, 1])?);
         let terms = &add_of(gpu, [1, 2])?.terms;
         let frame = |value: u32| -> Result<()> {

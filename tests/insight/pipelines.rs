@@ -133,7 +133,7 @@ fn any_call_may_fail_while_caching_warming_and_timing() {
     let folder = new_folder("every call");
     let program = |gpu: &Gpu| {
         gpu.cache_pipelines(&folder)?;
-        gpu.time_kernels(true)?;
+        gpu.set_kernel_timing(true)?;
         let (values, pixel): (_, Image2D) = (Buffer::from_slice(gpu, &[1])?, Image2D::new(gpu, [1, 1])?);
         gpu.warm_raster(&Green {}, &DrawState::default(), pixel.load(), None)?;
         let mut cmd = gpu.commands()?;

@@ -28,7 +28,7 @@ fn every_dispatch_is_counted_once_however_it_is_submitted() {
         gpu.run(&tick, 1)?;
         assert_eq!(shim.calls("vkCreateQueryPool"), 0);
 
-        gpu.time_kernels(true)?;
+        gpu.set_kernel_timing(true)?;
         (0..3).try_for_each(|_| gpu.run(&tick, 1))?;
         gpu.run(&tick, 0)?;
         let mut cmd = gpu.commands()?;
@@ -41,7 +41,7 @@ fn every_dispatch_is_counted_once_however_it_is_submitted() {
         gpu.commands()?.dispatch(&tick, 1)?;
         assert_eq!(runs(gpu)?, [("Tick".into(), 308)]);
 
-        gpu.time_kernels(false)?;
+        gpu.set_kernel_timing(false)?;
         gpu.run(&tick, 1)?;
         assert_eq!(runs(gpu)?, []);
         assert_eq!(count.to_vec()?, [311]);
@@ -60,7 +60,7 @@ fn the_time_goes_to_the_kernel_that_took_it() {
         // A software driver compiles at the first dispatch.
         run_both()?;
         gpu.wait()?;
-        gpu.time_kernels(true)?;
+        gpu.set_kernel_timing(true)?;
         let start = Instant::now();
         (0..3).try_for_each(|_| run_both())?;
         let [heavy, light] = &gpu.take_timings()?[..] else { panic!("expected two kernels") };
@@ -75,7 +75,7 @@ fn the_time_goes_to_the_kernel_that_took_it() {
 fn timings_outlast_a_lack_of_memory() {
     with_shim(Disguise::from_environment(), |gpu, shim| {
         let count = Buffer::zeroed(gpu, 1)?;
-        gpu.time_kernels(true)?;
+        gpu.set_kernel_timing(true)?;
         shim.fail_next("vkCreateQueryPool", Fault::OutOfMemory);
         assert_error!(gpu.run(&Tick { count: &count }, 1), Error::OutOfMemory { .. });
         for call in ["vkEndCommandBuffer", "vkGetQueryPoolResults"] {

@@ -65,7 +65,7 @@ fn a_device_that_cannot_draw_computes() {
     let disguise = Disguise { compute_only: true, ..Disguise::discrete() };
     with_shim(disguise, |gpu, _| {
         assert!(!gpu.info().can_draw() && gpu.supports::<Add>() && !gpu.supports::<Paint>());
-        let mipped: Image2D = Image2D::with_desc(gpu, [2, 2], &ImageDesc { mips: 2 })?;
+        let mipped: Image2D = Image2D::with_desc(gpu, [2, 2], &ImageDesc { mip_count: 2 })?;
         lacks(mipped.generate_mips(), "a graphics queue");
         lacks(Image2D::<Depth32F>::new(gpu, [1, 1]), "a graphics queue");
         lacks(draws(gpu, &DrawState::default()), "a graphics queue");
@@ -168,7 +168,7 @@ fn validation_messages_reach_the_log_and_name_objects() {
     log::set_max_level(log::LevelFilter::Warn);
     let gpu = Gpu::new().unwrap();
     let unnamed = Buffer::<f32>::zeroed(&gpu, 4).unwrap();
-    let named = Buffer::<u32>::zeroed(&gpu, 4).unwrap().named("particles");
+    let named = Buffer::<u32>::zeroed(&gpu, 4).unwrap().with_name("particles");
     for (buffer, name) in [(unnamed.raw(), "Buffer<f32> of 16 bytes"), (named.raw(), "particles")] {
         let mut cmd = gpu.commands().unwrap();
         // SAFETY: the fill is past the buffer's end on purpose, and is never submitted.

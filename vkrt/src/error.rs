@@ -107,6 +107,7 @@ impl fmt::Debug for Error {
 
 /// A device that was not chosen, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Rejection {
     /// The device's index and name.
     pub device: String,

@@ -75,3 +75,9 @@ impl ForeignDevice<'_> {
         Device::over(self.device.clone(), instance, info, self.queue_index)
     }
 }
+
+impl std::fmt::Debug for ForeignDevice<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ForeignDevice").field("device", &self.device.handle()).finish_non_exhaustive()
+    }
+}

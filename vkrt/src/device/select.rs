@@ -50,7 +50,7 @@ impl DeviceChoice {
 }
 
 /// What a program asks of its device.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Requirements {
     pub choice: Option<DeviceChoice>,
     pub extensions: Vec<String>,

@@ -121,3 +121,12 @@ impl GpuBuilder {
         Ok(Gpu::on(Device::open(instance, info)?))
     }
 }
+
+impl std::fmt::Debug for GpuBuilder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("GpuBuilder")
+            .field("needs", &self.needs)
+            .field("validation", &self.instance.validation)
+            .finish_non_exhaustive()
+    }
+}

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::OnceLock;
 
-/// More than this gain nothing on a PCIe 5 bus.
+/// Enough to fill a PCIe 5 bus.
 const MOST_THREADS: usize = 16;
 /// A shorter copy is over before other threads have woken.
 const SHARED_BYTES: usize = 3 << 19;

@@ -163,3 +163,9 @@ impl std::fmt::Debug for Gpu {
         f.debug_tuple("Gpu").field(&self.info().name).finish()
     }
 }
+
+impl std::fmt::Debug for RawGpu<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RawGpu").field("device", &self.device.handle()).finish_non_exhaustive()
+    }
+}

@@ -38,7 +38,7 @@ impl Gpu {
     ///
     /// # Errors
     /// If the device has no clock on its queue, and as [`flush`](Self::flush).
-    pub fn time_kernels(&self, on: bool) -> Result<()> {
+    pub fn set_kernel_timing(&self, on: bool) -> Result<()> {
         if on {
             self.info().require_clock("timing kernels")?;
         }

@@ -132,10 +132,11 @@ impl<'a> Targets<'a> {
             .width(width)
             .height(height)
             .layers(1);
+        // SAFETY: the views were checked against one another, and the render pass was made from them.
+        let handle =
+            device.own("vkCreateFramebuffer", unsafe { device.raw.create_framebuffer(&info, None) })?;
         Ok(Framebuffer {
-            // SAFETY: the views were checked against one another, and the render pass was made from them.
-            handle: device
-                .own("vkCreateFramebuffer", unsafe { device.raw.create_framebuffer(&info, None) })?,
+            handle,
             attachments: ids.to_vec(),
             size: [width, height],
             render_pass,

@@ -6,12 +6,14 @@ mod pass;
 mod pass_draw;
 mod pass_state;
 mod pipeline;
+mod rect;
 mod state;
 mod target;
 mod warm;
 
 pub use draw::{Draw, DrawIndexedIndirect, DrawIndirect, Index};
 pub use pass::Pass;
+pub use rect::{Rect, Viewport};
 pub use state::*;
 pub use target::{ColorTarget, ColorTargets, DepthTarget, TargetFormat};
 

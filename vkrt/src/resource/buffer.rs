@@ -232,7 +232,7 @@ impl<T, Header> Buffer<T, Header> {
 
     /// Names its memory in validation messages.
     #[must_use]
-    pub fn named(self, name: &str) -> Self {
+    pub fn with_name(self, name: &str) -> Self {
         self.gpu().device().label(self.bytes.buffer.raw(), || name.into());
         self
     }

@@ -2,7 +2,8 @@
 
 use super::buffer::zeroed_vec;
 use super::format::{ColorFormat, Format, PlainFormat, Rgba8};
-use super::raw_image::{ImagePlan, subresources};
+use super::image_plan::ImagePlan;
+use super::raw_image::subresources;
 use super::shape::{self, Layered, Multisampled, Shape, SingleSampled};
 use super::{Sampled, Sampler, View};
 use crate::error::{Result, check_length, check_range};
@@ -53,7 +54,7 @@ pub type ImageCubeArray<P = Rgba8> = Image<shape::CubeArray, P>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageDesc {
     /// The number of mip levels, or [`ALL_MIPS`](Self::ALL_MIPS). One by default.
-    pub mips: u32,
+    pub mip_count: u32,
 }
 
 impl ImageDesc {
@@ -63,7 +64,7 @@ impl ImageDesc {
 
 impl Default for ImageDesc {
     fn default() -> Self {
-        Self { mips: 1 }
+        Self { mip_count: 1 }
     }
 }
 
@@ -78,7 +79,7 @@ impl<S: SingleSampled, P: Format> Image<S, P> {
 
     /// As [`new`](Self::new), with settings.
     pub fn with_desc(gpu: &Gpu, size: S::Size, desc: &ImageDesc) -> Result<Self> {
-        Self::create(gpu, &ImagePlan { mips: desc.mips, ..Self::plan(size) }, true)
+        Self::create(gpu, &ImagePlan { mips: desc.mip_count, ..Self::plan(size) }, true)
     }
 
     /// A handle to one level, counted from this handle's first.
@@ -86,7 +87,7 @@ impl<S: SingleSampled, P: Format> Image<S, P> {
     /// # Errors
     /// If there is no such level.
     pub fn mip(&self, level: u32) -> Result<Self> {
-        check_range("mip levels", level.into(), u64::from(level) + 1, self.mips().into())?;
+        check_range("mip levels", level.into(), u64::from(level) + 1, self.mip_count().into())?;
         let level = self.view.mips.start + level;
         Ok(Self::over(self.view.part(S::DESC, level..level + 1, self.view.layers.clone())))
     }
@@ -240,7 +241,7 @@ impl<S: Shape, P: Format> Image<S, P> {
     }
 
     /// The number of mip levels.
-    pub fn mips(&self) -> u32 {
+    pub fn mip_count(&self) -> u32 {
         self.view.mips.len() as u32
     }
 
@@ -256,7 +257,7 @@ impl<S: Shape, P: Format> Image<S, P> {
 
     /// Names the whole image in validation messages.
     #[must_use]
-    pub fn named(self, name: &str) -> Self {
+    pub fn with_name(self, name: &str) -> Self {
         self.gpu().device().label(self.raw(), || name.into());
         self
     }

@@ -8,12 +8,14 @@ mod file;
 pub mod format;
 mod image;
 mod image_io;
+mod image_plan;
 mod mapping;
 mod pointer;
 mod raw_image;
 mod sampler;
 pub mod shape;
 mod texel_buffer;
+mod texture;
 mod view;
 
 pub use buffer::Buffer;
@@ -24,6 +26,7 @@ pub use mapping::{Mapped, MappedMut};
 pub use pointer::{Address, Ptr};
 pub use sampler::*;
 pub use texel_buffer::TexelBuffer;
+pub use texture::{Sampled, Texture};
 
 pub(crate) use bytes::Bytes;
 pub(crate) use pointer::RawPtr;

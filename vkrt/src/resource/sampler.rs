@@ -1,10 +1,7 @@
-//! Samplers, and images paired with them.
+//! Samplers.
 
-use super::format::Format;
-use super::{Image2D, View};
 use crate::device::{Device, Owned, Tracked};
 use crate::error::{Error, Result, check_limit};
-use crate::layout::Numeric;
 use crate::queue::Gpu;
 use ash::vk;
 use std::sync::Arc;
@@ -166,10 +163,7 @@ impl Sampler {
     /// # Errors
     /// If a setting is past the device's limits or needs a feature that it lacks.
     pub fn new(gpu: &Gpu, desc: &SamplerDesc) -> Result<Self> {
-        Self::on(gpu.device(), desc)
-    }
-
-    pub(crate) fn on(device: &Arc<Device>, desc: &SamplerDesc) -> Result<Self> {
+        let device = gpu.device();
         desc.check(device)?;
         let [u, v, w] = desc.wrap.map(Wrap::raw);
         let info = vk::SamplerCreateInfo::default()
@@ -225,74 +219,10 @@ impl PartialEq for Sampler {
     }
 }
 
+impl Eq for Sampler {}
+
 impl std::fmt::Debug for Sampler {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Sampler").field(self.desc()).finish()
-    }
-}
-
-/// An image with the sampler to read it by, from [`Image::with`](crate::Image::with).
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sampled<I> {
-    /// The image.
-    pub image: I,
-    /// The sampler.
-    pub sampler: Sampler,
-}
-
-/// A picture for a `sampler2D`, of any format that reads as floats, with or without a sampler of
-/// its own. It lets one struct take images whose format is not known until run time.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Texture {
-    pub(crate) view: View,
-    pub(crate) sampler: Option<Sampler>,
-}
-
-impl Texture {
-    /// The size of its first level, in texels.
-    pub fn size(&self) -> [u32; 2] {
-        let [width, height, _] = self.view.size();
-        [width, height]
-    }
-
-    /// The same picture, read by `sampler`.
-    #[must_use]
-    pub fn with(&self, sampler: &Sampler) -> Self {
-        Self { view: self.view.clone(), sampler: Some(sampler.clone()) }
-    }
-
-    /// The `VkImage`, valid while a handle lives.
-    pub fn raw(&self) -> vk::Image {
-        self.view.image.raw
-    }
-
-    /// Its Vulkan format.
-    pub fn raw_format(&self) -> vk::Format {
-        self.view.info().format
-    }
-}
-
-impl<P: Format> From<&Image2D<P>> for Texture {
-    fn from(image: &Image2D<P>) -> Self {
-        const { assert!(matches!(P::DESC.numeric, Numeric::Float), "a `Texture` cannot have an integer format") };
-        Self { view: image.view.clone(), sampler: None }
-    }
-}
-
-impl<P: Format> From<Image2D<P>> for Texture {
-    fn from(image: Image2D<P>) -> Self {
-        Self::from(&image)
-    }
-}
-
-impl<P: Format> From<Sampled<Image2D<P>>> for Texture {
-    fn from(sampled: Sampled<Image2D<P>>) -> Self {
-        Self { sampler: Some(sampled.sampler), ..Self::from(sampled.image) }
-    }
-}
-
-impl From<&Self> for Texture {
-    fn from(texture: &Self) -> Self {
-        texture.clone()
     }
 }

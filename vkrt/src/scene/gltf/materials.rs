@@ -103,7 +103,7 @@ impl<'a> Materials<'a> {
 
     fn image(&self, index: usize) -> crate::Result<Image2D<Rgba8Srgb>> {
         let picture = self.decode(At("images", index))?;
-        let desc = ImageDesc { mips: ImageDesc::ALL_MIPS };
+        let desc = ImageDesc { mip_count: ImageDesc::ALL_MIPS };
         let image = Image2D::with_desc(self.gpu, picture.dimensions().into(), &desc)?;
         image.write(bytemuck::cast_slice(&picture))?;
         image.generate_mips()?;
