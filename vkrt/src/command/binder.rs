@@ -69,7 +69,7 @@ impl<'a> Binder<'a> {
         if field.bind_as_group(self, index)? {
             return Ok(());
         }
-        self.descriptors.set_group(index, slot, None);
+        self.descriptors.set_group(&self.pipeline.layout, index, slot, None);
         self.members(index, field)
     }
 

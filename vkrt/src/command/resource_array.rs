@@ -96,8 +96,8 @@ unsafe impl<R: Bind> Bind for ResourceArray<R> {
     #[inline]
     fn bind_as_group(&self, binder: &mut Binder<'_>, index: usize) -> Result<bool> {
         let slot = binder.slot(index);
-        // A pushed set is short, and is written whole at each change anyway.
-        if slot.desc.written || slot.count < 2 || binder.pipeline.layout.sets[slot.desc.set as usize].pushed {
+        // One descriptor shares its write with its neighbours.
+        if slot.desc.written || slot.count < 2 {
             return Ok(false);
         }
         let (demands, mut list) = (Demands::of(slot, binder), &*self.checked);
@@ -171,7 +171,7 @@ impl Binder<'_> {
         let Some(group) = &checked.group else { return Ok(false) };
         let entry = self.hold(index, group)?;
         self.hazards.stage_group(entry, group, index as u32)?;
-        self.descriptors.set_group(index, self.slot(index), Some(group));
+        self.descriptors.set_group(&self.pipeline.layout, index, self.slot(index), Some(group));
         if let Some(filtering) = self.filtering.get_mut(index) {
             *filtering = checked.filtering;
         }

@@ -50,11 +50,21 @@ impl Descriptors {
 
     /// Takes the descriptors of `slot`, which is number `index`, from `group` or else from its words.
     #[inline]
-    pub fn set_group(&mut self, index: usize, slot: &Slot, group: Option<&SharedGroup>) {
+    pub fn set_group(
+        &mut self,
+        layout: &PipelineLayout,
+        index: usize,
+        slot: &Slot,
+        group: Option<&SharedGroup>,
+    ) {
         if self.group(index).map(Arc::as_ptr) != group.map(Arc::as_ptr) {
             self.groups.resize(self.groups.len().max(index + 1), None);
             self.groups[index] = group.cloned();
             self.stale_sets |= 1 << slot.desc.set;
+            // A pushed set is short, and is recorded from its words alone.
+            if let Some(group) = group.filter(|_| layout.sets[slot.desc.set as usize].pushed) {
+                self.words[slot.words()].copy_from_slice(&group.descriptors);
+            }
         }
     }
 
