@@ -28,15 +28,16 @@ impl Descriptors {
         self.groups.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set<const N: usize>(&mut self, slot: &Slot, element: usize, words: [u64; N]) {
         let start = slot.first_word + element * N;
         let staged = &mut self.words[start..start + N];
-        let bit = 1 << slot.desc.set;
-        if self.stale_sets & bit == 0 && staged.iter().ne(&words) {
-            self.stale_sets |= bit;
+        let mut changes = 0;
+        // Word by word: a wider copy would stall on the stores that have just made `words`.
+        for index in 0..N {
+            changes |= std::mem::replace(&mut staged[index], words[index]) ^ words[index];
         }
-        staged.copy_from_slice(&words);
+        self.stale_sets |= u32::from(changes != 0) << slot.desc.set;
     }
 
     /// Repeats the first descriptor of `slot` from element `given` on, since none may be left unset.

@@ -201,7 +201,7 @@ impl Encoder {
     }
 
     /// Commits the staged accesses, behind a barrier if they need one.
-    #[inline(always)]
+    #[inline]
     pub fn commit(&mut self, scope: Scope, wall: bool) -> Result<()> {
         if let Some(barrier) = self.hazards.commit(scope, wall)? {
             // SAFETY: commands are committed outside passes, where a global barrier is always valid.
@@ -265,10 +265,13 @@ impl Encoder {
     /// Whether the wanted key is the first `len` words of the bound one.
     #[inline]
     pub fn wants_bound_prefix(&self, len: usize) -> bool {
-        // Most keys are one word, and few are long enough to be worth a call to `memcmp`.
+        // Most keys are a word or two, which is not worth a call to `memcmp`.
         match (&self.wanted.key[..], self.bound_key.get(..len)) {
             ([wanted], Some([bound])) => wanted == bound,
-            (wanted, bound) => bound.is_some_and(|bound| wanted.iter().eq(bound)),
+            ([program, variant], Some([bound_program, bound_variant])) => {
+                (program, variant) == (bound_program, bound_variant)
+            }
+            (wanted, bound) => Some(wanted) == bound,
         }
     }
 

@@ -56,7 +56,10 @@ impl Pipelines {
 
     #[inline(always)]
     pub fn find(&self, key: &[u64]) -> Option<Place> {
-        short(key).map_or_else(|| self.places.get(key), |key| self.short_places.get(&key)).copied()
+        match short(key) {
+            Some(key) => self.short_places.get(&key).copied(),
+            None => self.places.get(key).copied(),
+        }
     }
 
     #[cold]

@@ -213,7 +213,7 @@ impl Hazards {
 
     /// Makes the staged accesses a command, and says which barrier must come before it. A `wall`
     /// conflicts with everything before and after it.
-    #[inline]
+    #[inline(always)]
     pub fn commit(&mut self, scope: Scope, wall: bool) -> Result<Option<Barrier>> {
         if let Some(serial) = self.batch_serial {
             let usages =
