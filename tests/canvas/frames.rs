@@ -1,4 +1,4 @@
-//! What lasts from frame to frame: the image, its damage and the caches.
+//! What lasts from frame to frame: the image, what changed and the caches.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -34,11 +34,11 @@ fn a_scissored_frame_changes_its_rectangle_and_nothing_else() {
             let (mut canvas, part) = (rig.canvas(SIZE, samples)?, area(33, 21, 50, 41));
             frame(&mut canvas, |list| list.fill(&pentagram(50.0, 50.0, 90.0), Color::WHITE))?;
             canvas.image().write(&noise())?;
-            let damage = frame(&mut canvas, |list| {
+            let changed = frame(&mut canvas, |list| {
                 list.set_scissor(part);
                 scene(list);
             })?;
-            assert_eq!(damage, Some(part));
+            assert_eq!(changed, Some(part));
             let (whole, before) = (picture(rig, samples, scene)?, noise());
             for (index, pixel) in canvas.image().to_vec()?.into_iter().enumerate() {
                 assert_eq!(
@@ -83,7 +83,7 @@ fn frames_add_up_and_report_what_they_changed() {
 }
 
 #[test]
-fn nothing_leaks_past_a_scissor_inside_the_damage() {
+fn nothing_leaks_past_a_scissor_inside_what_changed() {
     on_both_backends(|rig| {
         let part = area(33, 21, 50, 41);
         let pixels = picture(rig, 4, |list| {
@@ -220,8 +220,8 @@ fn a_cached_path_outlives_the_sweeping_of_others() {
 
 #[test]
 fn thousands_of_new_paths_draw_as_they_do_once_cached() {
-    let many = |list: &mut DrawList| {
-        let (mut rng, marker) = (fastrand::Rng::with_seed(3), pentagram(0.0, 0.0, 3.0));
+    let many = |list: &mut DrawList, seed| {
+        let (mut rng, marker) = (fastrand::Rng::with_seed(seed), pentagram(0.0, 0.0, 3.0));
         list.fill(&pentagram(30.0, 30.0, 20.0), ORANGE);
         list.clear(NIGHT);
         list.push_clip(&Circle::new((64.0, 48.0), 60.0));
@@ -241,14 +241,19 @@ fn thousands_of_new_paths_draw_as_they_do_once_cached() {
     };
     on_both_backends(|rig| {
         let mut canvas = rig.canvas(SIZE, 4)?;
-        let mut dropped = canvas.list();
-        many(&mut dropped);
-        drop(dropped);
-        frame(&mut canvas, many)?;
-        let new = canvas.image().to_vec()?;
-        assert!(new.iter().collect::<std::collections::BTreeSet<_>>().len() > 5000);
-        frame(&mut canvas, many)?;
-        assert!(canvas.image().to_vec()? == new);
+        frame(&mut canvas, |list| many(list, 3))?;
+        let first = canvas.image().to_vec()?;
+        assert!(first.iter().collect::<std::collections::BTreeSet<_>>().len() > 5000);
+        // Enough rounds for the points to be swept, with a list that is dropped in each.
+        for seed in 4..10 {
+            many(&mut canvas.list(), seed + 100);
+            frame(&mut canvas, |list| many(list, seed))?;
+            let new = canvas.image().to_vec()?;
+            assert!(new == picture(rig, 4, |list| many(list, seed))?, "seed {seed}");
+            frame(&mut canvas, |list| many(list, 3))?;
+            assert!(canvas.image().to_vec()? == first, "seed {seed}");
+        }
+        many(&mut canvas.list(), 7);
         Ok(())
     });
 }

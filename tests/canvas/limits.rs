@@ -139,7 +139,7 @@ fn sample_counts_that_cannot_be_had_are_refused_by_name() {
 fn empty_and_off_screen_shapes_draw_nothing() {
     on_both_backends(|rig| {
         let mut canvas = rig.canvas(SIZE, 4)?;
-        let damage = frame(&mut canvas, |list| {
+        let changed = frame(&mut canvas, |list| {
             for path in [
                 BezPath::new(),
                 polyline([(5.0, 5.0)]),
@@ -161,7 +161,7 @@ fn empty_and_off_screen_shapes_draw_nothing() {
             list.push_clip(&BezPath::new());
             list.clear(ORANGE);
         })?;
-        assert_eq!(damage, None);
+        assert_eq!(changed, None);
         Ok(())
     });
 }
@@ -271,7 +271,7 @@ fn wild_numbers_are_drawn_or_refused() {
                 }
             });
             match outcome {
-                Ok(damage) => drawn += usize::from(damage.is_some()),
+                Ok(changed) => drawn += usize::from(changed.is_some()),
                 Err(error) => assert!(matches!(error, Error::Canvas { .. }), "round {round}: {error}"),
             }
         }

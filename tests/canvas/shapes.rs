@@ -100,26 +100,6 @@ fn paths_by_both_rules() {
 }
 
 #[test]
-fn stars_are_painted_once_and_can_clip() {
-    let star = |x: f64, y: f64, corners: u32| {
-        let angle = |i| f64::from(i) * std::f64::consts::TAU / f64::from(corners);
-        polyline(
-            (0..corners)
-                .map(|i| Point::new(x, y) + Vec2::from_angle(angle(i)) * [22.0, 11.0][i as usize % 2]),
-        )
-    };
-    in_every_view("stars", |twin| {
-        twin.fill(&star(24.3, 26.0, 8), GLASS);
-        twin.fill(&star(64.0, 26.6, 10).reverse_subpaths(), GLASS);
-        twin.fill(&star(104.0, 26.0, 12), ORANGE);
-        for (x, rule) in [(40.0, Fill::NonZero), (90.0, Fill::EvenOdd)] {
-            twin.set_fill_rule(rule);
-            twin.clipped(&star(x, 70.0, 10), |twin| twin.fill(&Rect::new(0.0, 0.0, 128.0, 96.0), GLASS));
-        }
-    });
-}
-
-#[test]
 fn paths_of_many_triangles() {
     in_every_view("long", |twin| {
         let turn = |i: i32| f64::from(i) * std::f64::consts::TAU / 900.0;

@@ -10,7 +10,7 @@ use super::geometry::Survey;
 /// thousands of paths, or very long ones.
 #[derive(Clone, Debug)]
 pub struct FixedPath {
-    path: BezPath,
+    pub(super) path: BezPath,
     pub(super) survey: Survey,
 }
 

@@ -5,10 +5,12 @@ use kurbo::{Affine, PathEl};
 use super::bounds::Bounds;
 use super::extent::transformed_extent;
 use super::parallelogram::Parallelogram;
-use super::recipe::{Recipe, Style};
-use super::store::{MAX_POINTS, Store};
+use super::points::{MAX_POINTS, Page};
+use super::recipe::{Figure, Recipe, Style};
+use super::store::Store;
 use super::strip::Chunks;
 use super::stroke;
+use super::survey::Survey;
 use super::tessellate::{Coverage, Packed, Tessellator};
 use super::workshop::{Ticket, Workshop};
 use crate::canvas::error::{CanvasError, Drawn, require};
@@ -33,7 +35,8 @@ impl Mesh {
     }
 }
 
-pub(crate) enum Found {
+/// What becomes of a figure that is not in the store.
+pub(crate) enum Ordered {
     /// There is no mesh if the shape is empty, or was seen to miss the window.
     Now(Option<Mesh>),
     /// It is being made, and will lie within these pixels.
@@ -43,67 +46,51 @@ pub(crate) enum Found {
 #[derive(Default)]
 pub(crate) struct Meshes {
     pub store: Store,
-    tessellator: Tessellator,
+    maker: Maker,
     workshop: Workshop,
-    /// For each of the workshop's orders, the number of its mesh in the store; and where each job's start.
-    made: Vec<Option<u32>>,
-    job_starts: Vec<usize>,
 }
 
 impl Meshes {
     pub fn start_frame(&mut self) {
-        self.store.start_frame();
         self.workshop.clear();
+        self.store.start_frame();
+    }
+
+    /// The mesh of the figure with this hash, if it is in the store.
+    #[inline(always)]
+    pub fn find(&mut self, hash: u64, transform: &Affine) -> Option<Mesh> {
+        self.store.find(hash).map(|mesh| Mesh::placed(mesh, transform))
     }
 
     /// The mesh, made at once if need be.
-    pub fn now(&mut self, recipe: &Recipe, transform: &Affine, window: Bounds) -> Drawn<Option<Mesh>> {
-        find_or_make(&mut self.store, &mut self.tessellator, recipe, transform, window)
+    pub fn now(&mut self, figure: &Figure, window: Bounds) -> Drawn<Option<Mesh>> {
+        self.maker.find_or_make(&mut self.store, figure, window)
     }
 
-    /// The mesh if it is at hand, or else most often a ticket for it.
-    #[inline(always)]
-    pub fn soon(&mut self, recipe: &Recipe, transform: &Affine, window: Bounds) -> Drawn<Found> {
-        match self.store.find(recipe.hash) {
-            Some(mesh) => Ok(Found::Now(Some(Mesh::placed(mesh, transform)))),
-            None => self.order(recipe, transform, window),
-        }
-    }
-
-    fn order(&mut self, recipe: &Recipe, transform: &Affine, window: Bounds) -> Drawn<Found> {
-        Ok(match reach(recipe, transform, window)? {
-            None => Found::Now(None),
-            Some(Reach { is_large: true, .. }) => Found::Now(self.now(recipe, transform, window)?),
-            Some(Reach { visible, .. }) => Found::Later(self.workshop.hand_in(recipe), visible),
+    #[inline]
+    pub fn order(&mut self, hash: u64, figure: &Figure, window: Bounds) -> Drawn<Ordered> {
+        Ok(match reach(figure, window)? {
+            None => Ordered::Now(None),
+            Some(Reach { is_large: true, .. }) => Ordered::Now(self.now(figure, window)?),
+            Some(Reach { visible, .. }) => {
+                Ordered::Later(self.workshop.hand_in(hash, &figure.recipe(), &self.store.points), visible)
+            }
         })
     }
 
-    /// Waits for all that was ordered, and stores it. No more may be ordered in this frame.
+    /// Waits for all that was ordered. No more may be ordered in this frame.
     pub fn finish(&mut self) {
-        self.made.clear();
-        self.job_starts.clear();
-        self.workshop.finish(|job| {
-            let (start, first_point) = (self.made.len(), self.store.points.len() as u32);
-            self.job_starts.push(start);
-            self.made.resize(start + job.len(), None);
-            if !self.store.has_room_for(job.points.len()) {
-                return;
-            }
-            self.store.points.extend_from_slice(&job.points);
-            for &(order, hash, mut mesh) in &job.made {
-                mesh.chunks.first_point += first_point;
-                self.made[start + order as usize] = Some(self.store.keep(hash, mesh));
-            }
-        });
+        self.workshop.finish(&mut self.store);
     }
 
     /// The mesh for a ticket, after [`finish`](Self::finish).
     #[inline(always)]
     pub fn collect(&mut self, ticket: Ticket, transform: &Affine, window: Bounds) -> Drawn<Option<Mesh>> {
-        match self.made[self.job_starts[ticket.job as usize] + ticket.order as usize] {
+        match self.workshop.made(ticket) {
             Some(number) => Ok(Some(Mesh::placed(self.store.get(number), transform))),
-            None => self.workshop.with_recipe(ticket, |recipe| {
-                find_or_make(&mut self.store, &mut self.tessellator, recipe, transform, window)
+            None => self.workshop.with_recipe(ticket, |Recipe { path, style, .. }| {
+                let figure = Figure { path, survey: &Survey::of(path), style, transform };
+                self.maker.find_or_make(&mut self.store, &figure, window)
             }),
         }
     }
@@ -117,11 +104,11 @@ struct Reach {
 
 /// Nothing if the shape is empty or misses `window`.
 #[inline]
-fn reach(recipe: &Recipe, transform: &Affine, window: Bounds) -> Drawn<Option<Reach>> {
-    let Some(first) = recipe.path.first() else { return Ok(None) };
+fn reach(&Figure { path, survey, style, transform }: &Figure, window: Bounds) -> Drawn<Option<Reach>> {
+    let Some(first) = path.first() else { return Ok(None) };
     require(matches!(first, PathEl::MoveTo(_)), CanvasError::NoStart)?;
-    let margin = if let Style::Stroke(pen) = recipe.style { stroke::reach(pen) } else { 0.0 };
-    let extent = transformed_extent(recipe.extent.inflate(margin, margin), transform);
+    let margin = if let Style::Stroke(pen) = style { stroke::reach(pen) } else { 0.0 };
+    let extent = transformed_extent(survey.extent.inflate(margin, margin), transform);
     let Some(visible) = window.part_under(extent)?.filter(|_| transform.determinant() != 0.0) else {
         return Ok(None);
     };
@@ -130,31 +117,38 @@ fn reach(recipe: &Recipe, transform: &Affine, window: Bounds) -> Drawn<Option<Re
     Ok(Some(Reach { visible, is_large: extent.width() > LARGE || extent.height() > LARGE }))
 }
 
-fn find_or_make(
-    store: &mut Store,
-    tessellator: &mut Tessellator,
-    recipe: &Recipe,
-    transform: &Affine,
-    window: Bounds,
-) -> Drawn<Option<Mesh>> {
-    if let Some(mesh) = store.find(recipe.hash) {
-        return Ok(Some(Mesh::placed(mesh, transform)));
+/// Makes meshes on the list's own thread.
+#[derive(Default)]
+struct Maker {
+    tessellator: Tessellator,
+    page: Page,
+}
+
+impl Maker {
+    fn find_or_make(&mut self, store: &mut Store, figure: &Figure, window: Bounds) -> Drawn<Option<Mesh>> {
+        let (Self { tessellator, page }, hash, recipe) = (self, figure.hash(), figure.recipe());
+        if let Some(mesh) = store.find(hash) {
+            return Ok(Some(Mesh::placed(mesh, figure.transform)));
+        }
+        let Some(Reach { visible, is_large }) = reach(figure, window)? else { return Ok(None) };
+        let whole = if is_large { None } else { tessellator.whole(&recipe)? };
+        let coverage = match whole {
+            Some(coverage) => coverage,
+            None => tessellator.cropped(&recipe, figure.transform, visible.to_rect().inflate(1.0, 1.0))?,
+        };
+        page.points.clear();
+        let Some(mesh) = tessellator.pack(coverage, &mut page.points) else { return Ok(None) };
+        let too_many = CanvasError::TooMany { what: "vertices in different paths", limit: MAX_POINTS / 2 };
+        page.start = store.points.end.claim(page.points.len()).ok_or(too_many)?;
+        store.points.add(page);
+        let mesh = mesh.after(page.start);
+        if whole.is_none() {
+            // It is in pixels, and holds for this frame alone.
+            return Ok(Some(Mesh::placed(&mesh, &Affine::IDENTITY)));
+        }
+        store.keep(hash, mesh);
+        Ok(Some(Mesh::placed(&mesh, figure.transform)))
     }
-    let Some(Reach { visible, is_large }) = reach(recipe, transform, window)? else { return Ok(None) };
-    let whole = if is_large { None } else { tessellator.whole(recipe)? };
-    let coverage = match whole {
-        Some(coverage) => coverage,
-        None => tessellator.cropped(recipe, transform, visible.to_rect().inflate(1.0, 1.0))?,
-    };
-    let too_many = CanvasError::TooMany { what: "vertices in different paths", limit: MAX_POINTS / 2 };
-    require(store.has_room_for(tessellator.point_count()), too_many)?;
-    let Some(mesh) = tessellator.pack(coverage, &mut store.points) else { return Ok(None) };
-    if whole.is_none() {
-        // It is in pixels, and holds for this frame alone.
-        return Ok(Some(Mesh::placed(&mesh, &Affine::IDENTITY)));
-    }
-    store.keep(recipe.hash, mesh);
-    Ok(Some(Mesh::placed(&mesh, transform)))
 }
 
 #[cfg(test)]
@@ -163,7 +157,6 @@ mod tests {
     use peniko::Fill;
 
     use super::super::store::MIN_SWEEP;
-    use super::super::survey::Survey;
     use super::*;
 
     const FILL: Style<&Stroke> = Style::Fill(Fill::NonZero);
@@ -177,8 +170,12 @@ mod tests {
     }
 
     fn chunks(meshes: &mut Meshes, path: &BezPath, style: Style<&Stroke>, transform: Affine) -> Chunks {
-        let recipe = Recipe::new(path.elements(), &Survey::of(path.elements()), style, &transform);
-        meshes.now(&recipe, &transform, window()).unwrap().unwrap().chunks
+        let (path, transform) = (path.elements(), &transform);
+        meshes
+            .now(&Figure { path, survey: &Survey::of(path), style, transform }, window())
+            .unwrap()
+            .unwrap()
+            .chunks
     }
 
     #[test]
@@ -198,13 +195,13 @@ mod tests {
     fn a_path_that_is_ordered_again_and_again_is_made_once() {
         let (mut meshes, same) = (Meshes::default(), Affine::IDENTITY);
         let paths: Vec<_> = (0..700).map(|index| circle(9.0 + f64::from(index) * 0.1)).collect();
-        let order = |path: &BezPath| match meshes.soon(
-            &Recipe::new(path.elements(), &Survey::of(path.elements()), FILL, &same),
-            &same,
-            window(),
-        ) {
-            Ok(Found::Later(ticket, _)) => ticket,
-            _ => panic!("it cannot be at hand yet"),
+        let order = |path: &BezPath| {
+            let path = path.elements();
+            let figure = Figure { path, survey: &Survey::of(path), style: FILL, transform: &same };
+            let Ok(Ordered::Later(ticket, _)) = meshes.order(figure.hash(), &figure, window()) else {
+                panic!()
+            };
+            ticket
         };
         let tickets: Vec<_> = paths.iter().chain(&paths).map(order).collect();
         meshes.finish();
@@ -219,14 +216,15 @@ mod tests {
     #[test]
     fn changing_paths_are_swept_and_a_steady_one_is_kept() {
         let (mut meshes, steady) = (Meshes::default(), circle(20.0));
-        let mut expected = None;
+        let (mut expected, mut array) = (None, Vec::new());
         for frame in 0..20_000 {
             meshes.start_frame();
             chunks(&mut meshes, &circle(90.0 + f64::from(frame) * 1e-3), FILL, Affine::IDENTITY);
             let made = meshes.store.points.len();
             let kept = chunks(&mut meshes, &steady, FILL, Affine::IDENTITY);
             assert!(frame == 0 || meshes.store.points.len() == made);
-            let points = &meshes.store.points[kept.points()];
+            meshes.store.points.upload_to(&mut array);
+            let points = &array[kept.points()];
             assert_eq!(points, expected.get_or_insert_with(|| points.to_vec()));
             assert!(meshes.store.points.len() < 2 * MIN_SWEEP);
         }

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use kurbo::{Affine, PathEl, Rect, Stroke, Vec2};
+use kurbo::{Affine, PathEl, Stroke, Vec2};
 use peniko::Fill;
 
 use super::survey::{Survey, hasher, write_pair};
@@ -18,36 +18,49 @@ pub(crate) enum Style<Pen> {
 
 impl<Pen> Style<Pen> {
     #[inline]
-    pub(super) fn map<'a, Other>(&'a self, convert: impl FnOnce(&'a Pen) -> Other) -> Style<Other> {
+    pub fn rule(&self) -> Fill {
+        if let Self::Fill(rule) = self { *rule } else { Fill::NonZero }
+    }
+
+    #[inline]
+    pub(super) fn map<Other>(self, convert: impl FnOnce(Pen) -> Other) -> Style<Other> {
         match self {
-            Self::Fill(rule) => Style::Fill(*rule),
+            Self::Fill(rule) => Style::Fill(rule),
             Self::Stroke(pen) => Style::Stroke(convert(pen)),
             Self::Triangles => Style::Triangles,
         }
     }
 }
 
+/// A path as it is drawn.
 #[derive(Clone, Copy)]
-pub(crate) struct Recipe<'a> {
-    pub(super) path: &'a [PathEl],
-    pub(super) style: Style<&'a Stroke>,
-    /// The map that curves are flattened for.
-    pub(super) detail: Affine,
-    /// The box round the path's control points.
-    pub(super) extent: Rect,
-    /// Stands for all the rest.
-    pub(super) hash: u64,
+pub(crate) struct Figure<'a> {
+    pub path: &'a [PathEl],
+    pub survey: &'a Survey,
+    pub style: Style<&'a Stroke>,
+    pub transform: &'a Affine,
 }
 
-impl<'a> Recipe<'a> {
-    /// For drawing under `transform`. The path itself is not read.
+/// What a figure's mesh is made from, which leaves out where it goes.
+pub(super) struct Recipe<'a> {
+    pub path: &'a [PathEl],
+    pub style: Style<&'a Stroke>,
+    /// The map that curves are flattened for.
+    pub detail: Affine,
+}
+
+impl<'a> Figure<'a> {
+    #[inline]
+    pub(super) fn recipe(&self) -> Recipe<'a> {
+        let detail = if is_rigid(self.transform) { Affine::IDENTITY } else { detail_for(self.transform) };
+        Recipe { path: self.path, style: self.style, detail }
+    }
+
+    /// Stands for the recipe. The path itself is not read.
     #[inline(always)]
-    pub fn new(path: &'a [PathEl], survey: &Survey, style: Style<&'a Stroke>, transform: &Affine) -> Self {
-        let (detail, mut hasher, contents) = (detail_for(transform), hasher(), f64::from_bits(survey.hash));
-        let [a, b, c, d, ..] = detail.as_coeffs();
-        write_pair(&mut hasher, a, b);
-        write_pair(&mut hasher, c, d);
-        match style {
+    pub fn hash(&self) -> u64 {
+        let (mut hasher, contents) = (hasher(), f64::from_bits(self.survey.hash));
+        match self.style {
             Style::Fill(rule) => write_pair(&mut hasher, f64::from(rule as u8), contents),
             Style::Triangles => write_pair(&mut hasher, 2.0, contents),
             Style::Stroke(pen) => {
@@ -57,20 +70,23 @@ impl<'a> Recipe<'a> {
                 pen.dash_pattern.iter().for_each(|&dash| write_pair(&mut hasher, dash, pen.dash_offset));
             }
         }
-        Self { path, style, detail, extent: survey.extent, hash: hasher.finish() }
+        let [a, b, c, d, ..] = self.recipe().detail.as_coeffs();
+        write_pair(&mut hasher, a, b);
+        write_pair(&mut hasher, c, d);
+        hasher.finish()
     }
 }
 
-/// Transforms of about the same scale get the same detail, and so share meshes.
+/// Whether it only moves, turns and mirrors, as most transforms do.
 #[inline]
+fn is_rigid(transform: &Affine) -> bool {
+    transform.frobenius_norm_squared() < 2.0 + 1e-9 && transform.determinant().abs() > 1.0 - 1e-9
+}
+
+/// Transforms of about the same scale get the same detail, and so share meshes.
 fn detail_for(transform: &Affine) -> Affine {
-    let (squares, area) = (transform.frobenius_norm_squared(), transform.determinant().abs());
-    if squares > 3.0 * area {
+    if transform.frobenius_norm_squared() > 3.0 * transform.determinant().abs() {
         return transform.with_translation(Vec2::ZERO);
-    }
-    // Most transforms only move and turn.
-    if squares < 2.0 + 1e-9 && area > 1.0 - 1e-9 {
-        return Affine::IDENTITY;
     }
     // Rounds up to four steps an octave, with slack for a rotation's rounding error.
     const STEP: u64 = 1 << 50;

@@ -2,10 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::points::{MAX_POINTS, Points};
 use super::tessellate::Packed;
 
-/// As many as fit the 128 MiB that every device can bind.
-pub(super) const MAX_POINTS: usize = 1 << 24;
 /// Unused meshes are left alone until there are this many points.
 pub(super) const MIN_SWEEP: usize = 1 << 18;
 
@@ -18,11 +17,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Store {
-    /// The triangle strips of all meshes.
-    pub points: Vec<[f32; 2]>,
-    /// How many of `points` the device has.
-    pub uploaded: usize,
-    /// In the order of `points`.
+    pub points: Points,
     entries: Vec<Entry>,
     by_hash: HashMap<u64, u32>,
     /// Frames repeat, so the entry after the last one found is tried before the table.
@@ -49,20 +44,16 @@ impl Store {
 
     fn sweep(&mut self, keep: impl FnMut(&Entry) -> bool) {
         self.entries.retain(keep);
+        self.entries.sort_unstable_by_key(|entry| entry.mesh.chunks.first_point);
+        self.points.keep(self.entries.iter().map(|entry| entry.mesh.chunks.points()));
         let mut end = 0;
         for Entry { mesh: Packed { chunks, .. }, is_reused, .. } in &mut self.entries {
-            let points = chunks.points();
-            if points.start != end {
-                self.points.copy_within(points.clone(), end);
-                self.uploaded = self.uploaded.min(end);
-            }
             (chunks.first_point, *is_reused) = (end as u32, false);
-            end += points.len();
+            end += chunks.points().len();
         }
-        self.points.truncate(end);
         self.by_hash.clear();
         self.by_hash.extend(self.entries.iter().map(|entry| entry.hash).zip(0..));
-        (self.uploaded, self.kept, self.most_drawn) = (self.uploaded.min(end), end, 0);
+        (self.kept, self.most_drawn) = (end, 0);
     }
 
     #[inline(always)]
@@ -74,10 +65,6 @@ impl Store {
         entry.is_reused = true;
         self.found += entry.mesh.chunks.points().len();
         Some(&entry.mesh)
-    }
-
-    pub(super) fn has_room_for(&self, point_count: usize) -> bool {
-        self.points.len() + point_count <= MAX_POINTS
     }
 
     /// Remembers a mesh that was just added to the points, and gives its number in this frame.

@@ -56,19 +56,6 @@ impl Strip {
         self.points.extend(front.get(back.len()));
     }
 
-    /// Adds a triangle from `hub` to each side of a polygon, three in every five points.
-    pub fn fan(&mut self, hub: Point, corners: &[Point]) {
-        let [first, rest @ ..] = corners else { return };
-        self.start(*first);
-        let (triples, left_over) = rest.as_chunks();
-        self.points.extend(triples.iter().flat_map(|&[a, b, c]| [a, hub, b, c, c]));
-        match *left_over {
-            [a, b] => self.points.extend([a, hub, b, *first]),
-            [a] => self.points.extend([a, hub, *first]),
-            _ => self.points.extend([*first, hub]),
-        }
-    }
-
     /// Repeats the last point at least once, up to a multiple of `multiple`.
     pub fn end_piece(&mut self, multiple: usize) {
         if let Some(&last) = self.points.last() {

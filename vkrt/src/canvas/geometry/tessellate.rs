@@ -5,7 +5,7 @@ use peniko::Fill;
 
 use super::crop::Cropper;
 use super::extent::extent_of;
-use super::fill::{hub, is_convex};
+use super::fill::is_convex;
 use super::flatten::Contours;
 use super::recipe::{Recipe, Style};
 use super::strip::{CHUNK, Chunks, Strip, check_point_count};
@@ -32,6 +32,15 @@ pub(super) struct Packed {
     pub coverage: Coverage,
 }
 
+impl Packed {
+    /// Once the points that it was packed into follow `count` others.
+    #[inline]
+    pub fn after(mut self, count: usize) -> Self {
+        self.chunks.first_point += count as u32;
+        self
+    }
+}
+
 /// Holds the mesh that it made last, and memory to work in.
 #[derive(Default)]
 pub(super) struct Tessellator {
@@ -48,14 +57,6 @@ impl Tessellator {
     /// too often somewhere.
     pub fn whole(&mut self, recipe: &Recipe) -> Drawn<Option<Coverage>> {
         let coverage = self.outline(recipe)?;
-        if coverage == Coverage::Winding
-            && self.contours.iter().len() == 1
-            && let Some(hub) = hub(&self.contours.points)
-        {
-            self.strip.fan(hub, &self.contours.points);
-            // Rounding can fold a thin triangle over its neighbour.
-            return Ok(Some(Coverage::Union));
-        }
         if is_counted(recipe, coverage) && !self.winding.surely_fits(&self.contours, recipe.detail) {
             return Ok(None);
         }
@@ -83,7 +84,7 @@ impl Tessellator {
     }
 
     /// Leaves a stroke in the strip, and anything else in the contours.
-    fn outline(&mut self, &Recipe { path, style, ref detail, .. }: &Recipe) -> Drawn<Coverage> {
+    fn outline(&mut self, &Recipe { path, style, ref detail }: &Recipe) -> Drawn<Coverage> {
         self.strip.points.clear();
         self.contours.clear();
         if let Style::Stroke(pen) = style {
@@ -97,9 +98,8 @@ impl Tessellator {
         })
     }
 
-    /// Enough room for [`pack`](Self::pack).
     pub fn point_count(&self) -> usize {
-        self.strip.points.len() + CHUNK
+        self.strip.points.len()
     }
 
     /// Adds the mesh to `points`, unless it has no area.

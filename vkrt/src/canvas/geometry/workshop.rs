@@ -1,20 +1,18 @@
-//! Makes meshes on other cores while a list is still being recorded.
-//!
-//! Only the plain case is done here. What fails, or needs more care, is left for the cache to try itself.
+//! Has meshes made on other cores while a list is still being recorded.
 
-use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use kurbo::{Affine, PathEl, Rect, Stroke};
 use parking_lot::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use super::recipe::{Recipe, Style};
-use super::tessellate::{Packed, Tessellator};
+use super::job::{Destination, Job, Orders};
+use super::points::Points;
+use super::recipe::Recipe;
+use super::store::Store;
 
-/// About a tenth of a millisecond of work: worth waking a thread for, and short to wait for.
-const JOB_ELEMENTS: usize = 1024;
+/// Under a tenth of a millisecond of work: worth waking a thread for, and short to wait for.
+const JOB_ELEMENTS: usize = 512;
 /// One thread cannot record paths fast enough for more.
 const MOST_THREADS: usize = 8;
 
@@ -27,106 +25,42 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 
 /// Stands for a recipe that was handed in, until the workshop is cleared.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Ticket {
-    pub(super) job: u32,
-    pub(super) order: u32,
-}
-
-/// A recipe that owns its parts.
-struct Order {
-    elements: Range<usize>,
-    style: Style<Stroke>,
-    detail: Affine,
-    extent: Rect,
-    hash: u64,
-}
-
-#[derive(Default)]
-pub(super) struct Job {
-    orders: Vec<Order>,
-    elements: Vec<PathEl>,
-    tessellator: Tessellator,
-    is_done: bool,
-    /// The number and hash of each order that was made, and its mesh in `points`.
-    pub made: Vec<(u32, u64, Packed)>,
-    pub points: Vec<[f32; 2]>,
-}
-
-impl Job {
-    pub fn len(&self) -> usize {
-        self.orders.len()
-    }
-
-    fn run(&mut self) {
-        if std::mem::replace(&mut self.is_done, true) {
-            return;
-        }
-        // No job knows what the others have made, so each keeps in proportion to its paths.
-        let most_points = (1 << 16) + 64 * self.elements.len();
-        self.made.clear();
-        self.points.clear();
-        for (number, order) in (0..).zip(&self.orders) {
-            let outcome = self.tessellator.whole(&order.recipe(&self.elements));
-            if outcome.is_err() || self.points.len() + self.tessellator.point_count() > most_points {
-                self.tessellator = Tessellator::default();
-                return;
-            }
-            if let Ok(Some(coverage)) = outcome
-                && let Some(mesh) = self.tessellator.pack(coverage, &mut self.points)
-            {
-                self.made.push((number, order.hash, mesh));
-            }
-        }
-    }
-
-    fn clear(&mut self) {
-        self.orders.clear();
-        self.elements.clear();
-        self.is_done = false;
-    }
-}
-
-impl Order {
-    fn recipe<'a>(&'a self, elements: &'a [PathEl]) -> Recipe<'a> {
-        let path = &elements[self.elements.clone()];
-        Recipe {
-            path,
-            style: self.style.map(|pen| pen),
-            detail: self.detail,
-            extent: self.extent,
-            hash: self.hash,
-        }
-    }
-}
+pub(crate) struct Ticket(u32);
 
 #[derive(Default)]
 pub(super) struct Workshop {
-    open: Job,
-    /// Whichever thread locks a job first runs it. Those past `closed_count` are kept for their memory.
-    closed: Vec<Arc<Mutex<Job>>>,
-    closed_count: usize,
+    open: Orders,
+    /// Whichever thread locks a job first runs it. Those past `job_starts` are kept for their memory.
+    jobs: Vec<Arc<Mutex<Job>>>,
+    /// The first ticket of each job.
+    job_starts: Vec<usize>,
     tickets: HashMap<u64, Ticket>,
+    /// For each ticket: the hash of its recipe, and at the end the number of its mesh in the store.
+    hashes: Vec<u64>,
+    made: Vec<Option<u32>>,
 }
 
 impl Workshop {
+    /// Calls off the jobs of a list that was dropped, so that none touches the points or the device later.
     pub fn clear(&mut self) {
+        self.jobs[..self.job_starts.len()].iter().for_each(|job| job.lock().destination = None);
         self.open.clear();
-        self.closed_count = 0;
+        self.job_starts.clear();
         self.tickets.clear();
+        self.hashes.clear();
+        self.made.clear();
     }
 
     /// Equal recipes get the same ticket.
-    pub fn hand_in(&mut self, &Recipe { path, style, detail, extent, hash }: &Recipe) -> Ticket {
-        let Job { orders, elements, .. } = &mut self.open;
+    #[inline]
+    pub fn hand_in(&mut self, hash: u64, recipe: &Recipe, points: &Points) -> Ticket {
         let ticket = *self.tickets.entry(hash).or_insert_with(|| {
-            let ticket = Ticket { job: self.closed_count as u32, order: orders.len() as u32 };
-            let (range, style) = (elements.len()..elements.len() + path.len(), style.map(|&pen| pen.clone()));
-            orders.push(Order { elements: range, style, detail, extent, hash });
-            elements.extend_from_slice(path);
-            ticket
+            self.open.push(recipe);
+            self.hashes.push(hash);
+            Ticket(self.hashes.len() as u32 - 1)
         });
-        if elements.len() >= JOB_ELEMENTS {
-            let job = self.close().clone();
+        if self.open.element_count() >= JOB_ELEMENTS {
+            let job = self.close(Destination { end: points.end.clone(), uploader: points.uploader.clone() });
             if let Some(pool) = &*POOL {
                 pool.spawn(move || job.lock().run());
             }
@@ -134,33 +68,52 @@ impl Workshop {
         ticket
     }
 
-    fn close(&mut self) -> &Arc<Mutex<Job>> {
-        if self.closed_count == self.closed.len() {
-            self.closed.push(Arc::default());
+    fn close(&mut self, destination: Destination) -> Arc<Mutex<Job>> {
+        if self.jobs.len() == self.job_starts.len() {
+            self.jobs.push(Arc::default());
         }
-        let job = &self.closed[self.closed_count];
-        self.closed_count += 1;
-        std::mem::swap(&mut self.open, &mut job.lock());
+        let shared = &self.jobs[self.job_starts.len()];
+        self.job_starts.push(self.hashes.len() - self.open.len());
+        let mut job = shared.lock();
+        job.destination = Some(destination);
+        std::mem::swap(&mut self.open, &mut job.orders);
         self.open.clear();
-        job
+        shared.clone()
     }
 
-    /// Shows every job to `take` in order, once it is done.
-    pub fn finish(&mut self, mut take: impl FnMut(&Job)) {
-        self.close();
-        let jobs = &self.closed[..self.closed_count];
+    /// Waits for all that was handed in, and stores it.
+    pub fn finish(&mut self, store: &mut Store) {
+        self.close(Destination { end: store.points.end.clone(), uploader: None });
+        let jobs = &self.jobs[..self.job_starts.len()];
         // The other threads work from the front.
         jobs.iter().rev().filter_map(|job| job.try_lock()).for_each(|mut job| job.run());
-        for job in jobs {
-            let mut job = job.lock();
+        self.made.resize(self.hashes.len(), None);
+        for (job, &first) in jobs.iter().zip(&self.job_starts) {
+            let job = &mut *job.lock();
             job.run();
-            take(&job);
+            for (ticket, mesh) in (first..).zip(&job.made) {
+                self.made[ticket] =
+                    mesh.map(|mesh| store.keep(self.hashes[ticket], mesh.after(job.page.start)));
+            }
+            store.points.add(&mut job.page);
         }
     }
 
-    /// Lends the recipe of a finished job.
-    pub fn with_recipe<T>(&self, ticket: Ticket, borrow: impl FnOnce(&Recipe) -> T) -> T {
-        let job = self.closed[ticket.job as usize].lock();
-        borrow(&job.orders[ticket.order as usize].recipe(&job.elements))
+    /// After [`finish`](Self::finish): the number of the mesh in the store, unless it was not made.
+    #[inline]
+    pub fn made(&self, Ticket(ticket): Ticket) -> Option<u32> {
+        self.made[ticket as usize]
+    }
+
+    /// After [`finish`](Self::finish): lends the recipe.
+    pub fn with_recipe<T>(&self, Ticket(ticket): Ticket, borrow: impl FnOnce(Recipe) -> T) -> T {
+        let job = self.job_starts.partition_point(|&first| first <= ticket as usize) - 1;
+        borrow(self.jobs[job].lock().orders.get(ticket as usize - self.job_starts[job]))
+    }
+}
+
+impl Drop for Workshop {
+    fn drop(&mut self) {
+        self.clear();
     }
 }

@@ -8,7 +8,7 @@ use super::atlas::SUBPIXEL_BITS;
 use super::outline::trace;
 use crate::canvas::error::{CanvasError, Drawn, require};
 use crate::canvas::frame::{Ink, Kind, Method, Mode, Quad};
-use crate::canvas::geometry::{Bounds, Recipe, Style, Survey};
+use crate::canvas::geometry::{Bounds, Figure, Style, Survey};
 use crate::canvas::paint::Paint;
 use crate::canvas::text::{Run, Text};
 
@@ -67,8 +67,10 @@ impl Recorder {
     #[cold]
     fn large_glyph(&mut self, em_to_pixels: &Affine, ink: &Ink) -> Drawn {
         let path = self.glyph.elements();
-        let recipe = Recipe::new(path, &Survey::of(path), Style::Fill(Fill::NonZero), em_to_pixels);
-        let mesh = self.meshes.now(&recipe, em_to_pixels, self.frame.state.visible)?;
+        let (survey, style) = (&Survey::of(path), Style::Fill(Fill::NonZero));
+        let mesh = self
+            .meshes
+            .now(&Figure { path, survey, style, transform: em_to_pixels }, self.frame.state.visible)?;
         mesh.map_or(Ok(()), |mesh| self.frame.push_mesh(&mesh, Fill::NonZero, ink))
     }
 }

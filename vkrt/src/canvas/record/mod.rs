@@ -25,14 +25,14 @@ pub(super) struct Recorder {
     pub call: Call,
     waiting: Vec<Waiting>,
     // Kept for their memory.
-    path: Vec<PathEl>,
+    scratch: Vec<PathEl>,
     glyph: BezPath,
 }
 
 impl Recorder {
     pub fn new(frame: Frame) -> Self {
-        let (meshes, call, waiting, path, glyph) = Default::default();
-        Self { frame, meshes, atlas: Atlas::new(), call, waiting, path, glyph }
+        let (meshes, call, waiting, scratch, glyph) = Default::default();
+        Self { frame, meshes, atlas: Atlas::new(), call, waiting, scratch, glyph }
     }
 
     pub fn start_frame(&mut self) {

@@ -6,9 +6,9 @@ use peniko::Fill;
 use super::Recorder;
 use crate::canvas::error::{Call, CanvasError, Drawn, require};
 use crate::canvas::frame::{Blank, Ink};
-use crate::canvas::geometry::{Bounds, Found, Recipe, Style, Survey, TOLERANCE, Ticket};
+use crate::canvas::geometry::{Bounds, Figure, Ordered, Style, Survey, TOLERANCE, Ticket};
 use crate::canvas::paint::Paint;
-use crate::canvas::path::Outline;
+use crate::canvas::path::{FixedPath, Outline};
 
 /// A shape that is not a stored path is listed up to this length.
 const MAX_ELEMENTS: usize = 1 << 22;
@@ -31,10 +31,22 @@ impl Recorder {
         style: Style<&Stroke>,
         paint: Paint<'_>,
     ) -> Drawn {
-        let state = &self.frame.state;
-        let recipe = recipe(outline, style, &state.transform, &mut self.path)?;
-        let found = self.meshes.soon(&recipe, &state.transform, state.visible)?;
-        self.paint(found, style, paint)
+        let Some(FixedPath { path, survey }) = outline.as_fixed() else {
+            return self.shape(outline.shape(), style, paint);
+        };
+        self.path(path.elements(), survey, style, paint)
+    }
+
+    #[inline(always)]
+    fn shape(&mut self, shape: &impl Shape, style: Style<&Stroke>, paint: Paint<'_>) -> Drawn {
+        match shape.as_path_slice() {
+            Some(path) => self.path(path, &Survey::of(path), style, paint),
+            None => self.elements(
+                shape.path_elements(tolerance(shape, &self.frame.state.transform)),
+                style,
+                paint,
+            ),
+        }
     }
 
     pub(super) fn elements(
@@ -43,22 +55,42 @@ impl Recorder {
         style: Style<&Stroke>,
         paint: Paint<'_>,
     ) -> Drawn {
-        let state = &self.frame.state;
-        let path = listed(elements, &mut self.path)?;
-        let recipe = Recipe::new(path, &Survey::of(path), style, &state.transform);
-        let found = self.meshes.soon(&recipe, &state.transform, state.visible)?;
-        self.paint(found, style, paint)
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let drawn =
+            listed(elements, &mut scratch).and_then(|path| self.path(path, &Survey::of(path), style, paint));
+        self.scratch = scratch;
+        drawn
     }
 
     #[inline(always)]
-    fn paint(&mut self, found: Found, style: Style<&Stroke>, paint: Paint<'_>) -> Drawn {
+    fn path(&mut self, path: &[PathEl], survey: &Survey, style: Style<&Stroke>, paint: Paint<'_>) -> Drawn {
         let ink = self.frame.ink(paint)?;
-        let rule = if let Style::Fill(rule) = style { rule } else { Fill::NonZero };
-        match found {
-            Found::Now(Some(mesh)) => self.frame.push_mesh(&mesh, rule, &ink)?,
-            Found::Now(None) => {}
-            Found::Later(ticket, bounds) => {
-                let (blank, transform) = (self.frame.push_blank(bounds)?, self.frame.state.transform);
+        let transform = &self.frame.state.transform;
+        let hash = Figure { path, survey, style, transform }.hash();
+        match self.meshes.find(hash, transform) {
+            Some(mesh) => self.frame.push_mesh(&mesh, style.rule(), &ink),
+            None => self.new_path(hash, path, survey, style, ink),
+        }
+    }
+
+    fn new_path(
+        &mut self,
+        hash: u64,
+        path: &[PathEl],
+        survey: &Survey,
+        style: Style<&Stroke>,
+        ink: Ink,
+    ) -> Drawn {
+        let (transform, rule) = (self.frame.state.transform, style.rule());
+        match self.meshes.order(
+            hash,
+            &Figure { path, survey, style, transform: &transform },
+            self.frame.state.visible,
+        )? {
+            Ordered::Now(Some(mesh)) => self.frame.push_mesh(&mesh, rule, &ink)?,
+            Ordered::Now(None) => {}
+            Ordered::Later(ticket, bounds) => {
+                let blank = self.frame.push_blank(bounds)?;
                 self.waiting.push(Waiting { blank, ticket, transform, rule, ink, call: self.call });
             }
         }
@@ -68,8 +100,14 @@ impl Recorder {
     /// What follows is culled by the mask's bounds, so its mesh cannot wait.
     pub(super) fn push_mask(&mut self, outline: &impl Outline, rule: Fill) -> Drawn {
         let (transform, window) = (self.frame.state.transform, self.frame.state.clip_bounds);
-        let recipe = recipe(outline, Style::Fill(rule), &transform, &mut self.path)?;
-        if let Some(mesh) = self.meshes.now(&recipe, &transform, window)?
+        let shape = outline.shape();
+        let path = match shape.as_path_slice() {
+            Some(path) => path,
+            None => listed(shape.path_elements(tolerance(shape, &transform)), &mut self.scratch)?,
+        };
+        let survey = &outline.as_fixed().map_or_else(|| Survey::of(path), |fixed| fixed.survey);
+        let figure = Figure { path, survey, style: Style::Fill(rule), transform: &transform };
+        if let Some(mesh) = self.meshes.now(&figure, window)?
             && let Some(bounds) = window.part_under(mesh.hull.extent())?
         {
             return self.frame.push_clip(bounds, Some((&mesh, rule)));
@@ -92,23 +130,6 @@ impl Recorder {
         }
         Ok(())
     }
-}
-
-/// A shape that stores no path is listed in `scratch`.
-#[inline(always)]
-fn recipe<'a>(
-    outline: &'a impl Outline,
-    style: Style<&'a Stroke>,
-    transform: &Affine,
-    scratch: &'a mut Vec<PathEl>,
-) -> Drawn<Recipe<'a>> {
-    let shape = outline.shape();
-    let path = match shape.as_path_slice() {
-        Some(path) => path,
-        None => listed(shape.path_elements(tolerance(shape, transform)), scratch)?,
-    };
-    let survey = outline.as_fixed().map_or_else(|| Survey::of(path), |fixed| fixed.survey);
-    Ok(Recipe::new(path, &survey, style, transform))
 }
 
 fn listed(elements: impl Iterator<Item = PathEl>, path: &mut Vec<PathEl>) -> Drawn<&[PathEl]> {

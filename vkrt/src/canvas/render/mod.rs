@@ -112,7 +112,7 @@ impl<P: ColorFormat> Render for Renderer<P> {
         if reloads {
             raster::prepend_reload(frame, self.image.size());
         }
-        self.uploads.write_meshes(&mut meshes.store)?;
+        self.uploads.write_meshes(&mut meshes.store.points)?;
         self.uploads.write_glyphs(atlas)?;
         self.uploads.start_frame(&frame.inks.gradients)?;
 

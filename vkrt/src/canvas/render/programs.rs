@@ -69,7 +69,7 @@ pub(super) struct Strips<'a> {
 /// Lavapipe of Mesa 22.3 lets half the samples through in the column left of a scissor and the row above
 /// it. Its releases that have Vulkan 1.4 do not.
 pub(super) fn has_leaky_scissor(device: &DeviceInfo) -> bool {
-    device.kind == DeviceKind::Software && device.api_version < ash::vk::make_api_version(0, 1, 4, 0)
+    device.kind == DeviceKind::Software && device.api_version < crate::ash::vk::make_api_version(0, 1, 4, 0)
 }
 
 /// Later operations are deeper, so a sample that holds a depth hides those up to that one.

@@ -1,11 +1,12 @@
 //! The device's copies of a frame and of the caches.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
 use crate::canvas::frame::Quad;
-use crate::canvas::geometry::Store;
+use crate::canvas::geometry::Points;
 use crate::canvas::record::{ATLAS_WIDTH, Atlas};
 use crate::format::R8;
 use crate::{Buffer, Gpu, Image2D, MappedMut, Memory, Result};
@@ -74,17 +75,17 @@ impl Uploads {
     }
 
     /// Sends the meshes that are new or have moved. Like any write, it comes after the frames in flight.
-    pub fn write_meshes(&mut self, meshes: &mut Store) -> Result<()> {
-        let count = meshes.points.len();
-        if count > self.points.len() {
-            self.points = Buffer::zeroed(self.points.gpu(), count.next_power_of_two())?;
-            meshes.uploaded = 0;
+    pub fn write_meshes(&mut self, points: &mut Points) -> Result<()> {
+        let write =
+            |buffer: &Buffer<_>, start, part: &[_]| buffer.slice(start..start + part.len())?.write(part);
+        if points.len() > self.points.len() {
+            self.points = Buffer::zeroed(self.points.gpu(), points.len().next_power_of_two())?;
+            let buffer = self.points.clone();
+            // What another thread fails to write is tried again below, where the error can be told.
+            points.uploader = Some(Arc::new(move |start, part| write(&buffer, start, part).is_ok()));
+            points.forget_uploads();
         }
-        if meshes.uploaded < count {
-            self.points.slice(meshes.uploaded..count)?.write(&meshes.points[meshes.uploaded..])?;
-            meshes.uploaded = count;
-        }
-        Ok(())
+        points.upload(|start, part| write(&self.points, start, part))
     }
 
     pub fn write_glyphs(&mut self, atlas: &mut Atlas) -> Result<()> {
