@@ -7,12 +7,12 @@ use super::extent::transformed_extent;
 use super::parallelogram::Parallelogram;
 use super::points::{MAX_POINTS, Page};
 use super::recipe::{Figure, Recipe, Style};
-use super::store::Store;
+use super::store::{Contents, Store, Ticket};
 use super::strip::Chunks;
 use super::stroke;
 use super::survey::Survey;
 use super::tessellate::{Coverage, Packed, Tessellator};
-use super::workshop::{Ticket, Workshop};
+use super::workshop::Workshop;
 use crate::canvas::error::{CanvasError, Drawn, require};
 
 /// A shape wider than this, in pixels, is cropped before its coordinates lose 32 bits.
@@ -35,7 +35,7 @@ impl Mesh {
     }
 }
 
-/// What becomes of a figure that is not in the store.
+/// What becomes of a figure that the store lacks.
 pub(crate) enum Ordered {
     /// There is no mesh if the shape is empty, or was seen to miss the window.
     Now(Option<Mesh>),
@@ -73,7 +73,7 @@ impl Meshes {
             None => Ordered::Now(None),
             Some(Reach { is_large: true, .. }) => Ordered::Now(self.now(figure, window)?),
             Some(Reach { visible, .. }) => {
-                Ordered::Later(self.workshop.hand_in(hash, &figure.recipe(), &self.store.points), visible)
+                Ordered::Later(self.workshop.hand_in(hash, &figure.recipe(), &mut self.store), visible)
             }
         })
     }
@@ -86,9 +86,9 @@ impl Meshes {
     /// The mesh for a ticket, after [`finish`](Self::finish).
     #[inline(always)]
     pub fn collect(&mut self, ticket: Ticket, transform: &Affine, window: Bounds) -> Drawn<Option<Mesh>> {
-        match self.workshop.made(ticket) {
-            Some(number) => Ok(Some(Mesh::placed(self.store.get(number), transform))),
-            None => self.workshop.with_recipe(ticket, |Recipe { path, style, .. }| {
+        match *self.store.contents(ticket) {
+            Contents::Made(ref mesh) => Ok(Some(Mesh::placed(mesh, transform))),
+            Contents::Ordered(order) => self.workshop.with_recipe(order, |Recipe { path, style, .. }| {
                 let figure = Figure { path, survey: &Survey::of(path), style, transform };
                 self.maker.find_or_make(&mut self.store, &figure, window)
             }),

@@ -1,4 +1,7 @@
 //! From paths to triangle strips, and the boxes round things. Nothing here knows the device.
+//!
+//! `meshes` looks a figure up in the `store`. What is missing goes to the `workshop`, whose `job`s
+//! `tessellate` it into `points`.
 
 mod bounds;
 mod crop;
@@ -25,7 +28,7 @@ pub(super) use meshes::{Mesh, Meshes, Ordered};
 pub(super) use parallelogram::Parallelogram;
 pub(super) use points::Points;
 pub(super) use recipe::{Figure, Style};
+pub(super) use store::Ticket;
 pub(super) use strip::{CHUNK, Chunks};
 pub(super) use survey::Survey;
 pub(super) use tessellate::Coverage;
-pub(super) use workshop::Ticket;

@@ -6,6 +6,8 @@ use crate::canvas::geometry::Edges;
 const CELL_BITS: u16 = 4;
 /// Cells are read and written this many at a time, which compiles to vector instructions.
 const LANES: usize = 8;
+/// From place `n` on, it masks out the last `n` lanes.
+const MASKS: [i16; 2 * LANES] = [-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0];
 
 /// For each cell, the number of batches up to the last that draws there, less `floor`.
 #[derive(Default)]
@@ -24,18 +26,27 @@ impl Grid {
     }
 
     /// Calls `visit` with each group of cells within the edges, and a mask of those that belong.
-    #[inline]
+    #[inline(always)]
     fn each(&mut self, [x0, y0, x1, y1]: Edges, mut visit: impl FnMut(&mut [i16; LANES], [i16; LANES])) {
         let [x0, y0, x1, y1] = [x0, y0, x1 - 1, y1 - 1].map(|edge| usize::from(edge >> CELL_BITS));
-        for x in (x0..x1 + 1).step_by(LANES) {
-            let mask = std::array::from_fn(|lane| -i16::from(lane as i16 <= (x1 - x) as i16));
-            for y in y0..y1 + 1 {
-                let cells = self.cells[y * self.stride + x..].first_chunk_mut();
-                visit(cells.expect("rows are padded"), mask);
+        let mut x = x0;
+        while x <= x1 {
+            let mask =
+                *MASKS[(x + LANES - 1).saturating_sub(x1)..].first_chunk().expect("one lane is in use");
+            let mut y = y0;
+            while y <= y1 {
+                // A fixed number of rows, with the last repeated, spares small shapes a mispredicted branch.
+                for row in [0, 1, 2, 3].map(|offset| y1.min(y + offset)) {
+                    let at = row * self.stride + x;
+                    visit((&mut self.cells[at..at + LANES]).try_into().expect("the lengths agree"), mask);
+                }
+                y += 4;
             }
+            x += LANES;
         }
     }
 
+    /// The number of batches up to the last that draws near `bounds`.
     #[inline]
     pub fn height(&mut self, bounds: Edges) -> usize {
         let mut most = [0; LANES];
