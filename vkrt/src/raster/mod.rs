@@ -3,8 +3,8 @@
 mod draw;
 mod framebuffer;
 mod pass;
-mod pass_draw;
 mod pass_state;
+mod pass_targets;
 mod pipeline;
 mod rect;
 mod state;

@@ -1,17 +1,14 @@
-//! Beginning a pass, and clearing parts of its targets.
+//! A pass, and recording its draws.
 
-use super::framebuffer::Targets;
-use super::target::clear_color;
-use super::{ColorTargets, DepthTarget, DrawState, Rect};
-use crate::command::Commands;
-use crate::error::{Error, Result, check_limit, check_range};
-use crate::program::{Framebuffer, MAX_COLORS};
-use crate::queue::{Encoder, Op, Scope};
-use ash::vk;
-
-/// A barrier costs far more than a pass this small. So such a pass begins without one unless its
-/// targets need it, and is split by one if a draw turns out to.
-const SMALL_PASS_SAMPLES: u64 = 256 * 256;
+use super::draw::{Parts, index_type};
+use super::{Draw, DrawIndexedIndirect, DrawIndirect, DrawState, Index, Raster, Rect};
+use crate::Buffer;
+use crate::command::{Binder, Commands, Shader, check_fields, explain_conflict, start_key};
+use crate::error::{Error, Result};
+use crate::program::{KeyWriter, Program};
+use crate::queue::Encoder;
+use crate::resource::Bytes;
+use ash::vk::Handle;
 
 /// Draws into one set of targets. It ends by itself when its [`Commands`] are next used.
 ///
@@ -28,203 +25,249 @@ pub struct Pass<'a> {
     pub(super) index_bytes: usize,
 }
 
-impl Commands {
-    /// Begins a pass. `colors` is `()`, one target or a tuple of them; `depth` is a target or `None`.
-    ///
-    /// # Errors
-    /// If the targets differ in size or samples, name one image twice, or cannot be drawn into.
-    pub fn pass<'t>(
-        &mut self,
-        colors: impl ColorTargets<'t>,
-        depth: impl Into<Option<DepthTarget<'t>>>,
-    ) -> Result<Pass<'_>> {
-        self.begin_pass(None, Targets { colors: colors.list().as_ref(), depth: depth.into().as_ref() })
-    }
-
-    /// As [`pass`](Self::pass), but clears, draws and resolves touch only `area`.
-    ///
-    /// # Errors
-    /// As `pass`, and if `area` is empty or does not lie within the targets.
-    pub fn pass_in<'t>(
-        &mut self,
-        area: Rect,
-        colors: impl ColorTargets<'t>,
-        depth: impl Into<Option<DepthTarget<'t>>>,
-    ) -> Result<Pass<'_>> {
-        self.begin_pass(Some(area), Targets { colors: colors.list().as_ref(), depth: depth.into().as_ref() })
-    }
-
-    fn begin_pass(&mut self, area: Option<Rect>, targets: Targets<'_>) -> Result<Pass<'_>> {
-        let (encoder, gpu) = self.outside_pass();
-        let most_colors = gpu.info().limits.max_color_attachments.min(MAX_COLORS as u32);
-        check_limit("maxColorAttachments", targets.colors.len() as u64, most_colors)?;
-        stage_targets(encoder, targets)?;
-        targets.select(encoder, gpu)?;
-        let framebuffer = encoder.framebuffers.current();
-        let whole = Rect::of_size(framebuffer.size);
-        let area = area.map_or(Ok(whole), |area| check_area(area, framebuffer.size))?;
-
-        let mut clears = [vk::ClearValue::default(); MAX_COLORS + 1];
-        for (place, color) in targets.colors.iter().enumerate() {
-            clears[place] = clear_color(color.clear, framebuffer.numerics[place]);
-        }
-        if let Some(depth) = targets.depth {
-            check_depth(depth.clear.depth)?;
-            clears[targets.colors.len()] = vk::ClearValue { depth_stencil: depth.clear };
-        }
-        let samples =
-            u64::from(area.width) * u64::from(area.height) * u64::from(framebuffer.key.samples.as_raw());
-        let may_split = samples <= SMALL_PASS_SAMPLES
-            && targets.drawn().all(|(it, _)| it.store == vk::AttachmentStoreOp::STORE);
-        let render_pass = framebuffer.render_pass;
-        encoder.commit(Scope::Graphics, !may_split)?;
-        enter(encoder, render_pass, area, &clears[..targets.drawn().count()]);
-        self.in_pass = true;
-
-        let mut pass = Pass {
-            commands: self,
-            area,
-            state: DrawState::default(),
-            bound_variant: 0,
-            buffers: Default::default(),
-            index_bytes: 0,
-        };
-        pass.set_viewport(whole)?;
-        pass.set_scissor(area);
-        pass.set_stencil_reference(0);
-        Ok(pass)
-    }
-}
-
-pub(super) fn check_depth(depth: f32) -> Result<()> {
-    if (0.0..=1.0).contains(&depth) {
-        return Ok(());
-    }
-    Err(Error::invalid(format!("the depth {depth}"), "it must be within 0 to 1"))
-}
-
-fn check_area(area: Rect, [width, height]: [u32; 2]) -> Result<Rect> {
-    check_range("columns", area.x.into(), u64::from(area.x) + u64::from(area.width), width.into())?;
-    check_range("rows", area.y.into(), u64::from(area.y) + u64::from(area.height), height.into())?;
-    if area.is_empty() {
-        return Err(Error::invalid("the area of the pass", "it cannot be empty"));
-    }
-    Ok(area)
-}
-
-fn stage_targets(encoder: &mut Encoder, targets: Targets<'_>) -> Result<()> {
-    let stage = |encoder: &mut Encoder, write| {
-        targets.views().enumerate().try_for_each(|(label, view)| {
-            encoder.access(&view.image, view.top_region(), write, "a target of the pass", label as u32)
-        })
-    };
-    encoder.hazards.start_command();
-    stage(encoder, true)?;
-    let apart = encoder.hazards.check_overlap();
-    apart.map_err(|conflict| conflict.explain(|label| format!("target {label} of the pass")))?;
-    // Counted as read too, so that no draw may use them in any way.
-    stage(encoder, false)
-}
-
-fn enter(encoder: &mut Encoder, render_pass: vk::RenderPass, area: Rect, clears: &[vk::ClearValue]) {
-    let info = vk::RenderPassBeginInfo::default()
-        .render_pass(render_pass)
-        .framebuffer(encoder.framebuffers.current().handle.raw)
-        .render_area(area.raw())
-        .clear_values(clears);
-    // SAFETY: the command buffer is outside any pass; the targets are held and suit the render pass.
-    unsafe { encoder.device.raw.cmd_begin_render_pass(encoder.raw, &info, vk::SubpassContents::INLINE) };
-}
-
-/// Ends the render pass, and takes it up again behind a barrier. What is bound stays bound.
-#[cold]
-pub(super) fn split(encoder: &mut Encoder, area: Rect) {
-    let barrier = encoder.hazards.split_pass();
-    // SAFETY: the command buffer is in the only subpass, and outside a pass a global barrier is always valid.
-    unsafe {
-        encoder.device.raw.cmd_end_render_pass(encoder.raw);
-        encoder.emit(Op::Barrier(barrier));
-    }
-    enter(encoder, encoder.framebuffers.current().resumed, area, &[]);
-}
-
 impl Pass<'_> {
-    fn framebuffer(&self) -> &Framebuffer {
-        self.commands.encoder().framebuffers.current()
-    }
-
     #[inline]
     pub(super) fn encoder(&mut self) -> &mut Encoder {
         self.commands.parts().0
     }
 
-    /// The size of its targets, in pixels.
-    pub fn size(&self) -> [u32; 2] {
-        self.framebuffer().size
-    }
-
-    /// The number of samples a pixel in its targets.
-    pub fn samples(&self) -> u32 {
-        self.framebuffer().key.samples.as_raw()
-    }
-
-    /// Fills the part of `rect` within the pass's area, in colour target number `index`, whatever
-    /// the state and the scissor.
+    /// Draws with `raster`. `draw` is a buffer of its vertices, a number of vertices if it takes no
+    /// buffer, or a [`Draw`] for indices, instances and ranges.
     ///
     /// # Errors
-    /// If there is no such target.
-    pub fn clear_color(&mut self, index: usize, color: [f32; 4], rect: Rect) -> Result<()> {
-        check_range(
-            "colour targets",
-            index as u64,
-            (index as u64).saturating_add(1),
-            self.framebuffer().key.color_count as u64,
-        )?;
-        let clear_value = clear_color(color.map(f64::from), self.framebuffer().numerics[index]);
-        self.clear(
-            vk::ClearAttachment {
-                aspect_mask: vk::ImageAspectFlags::COLOR,
-                color_attachment: index as u32,
-                clear_value,
-            },
-            rect,
-        );
+    /// If a range does not lie within its buffer; the shaders, the state and the targets do not suit
+    /// one another or the device; a field is a target of this pass; or as [`Gpu::run`](crate::Gpu::run).
+    #[inline]
+    pub fn draw<'d, R: Raster + ?Sized>(
+        &mut self,
+        raster: &R,
+        draw: impl Into<Draw<'d, R::Vertex, R::Instance>>,
+    ) -> Result<()> {
+        let parts = draw.into().parts;
+        let [(first, count), (first_instance, instances)] = parts.ranges()?;
+        if count == 0 || instances == 0 {
+            return Ok(());
+        }
+        self.prepare(raster, &parts, None)?;
+        let encoder = self.encoder();
+        let (device, cmd) = (&encoder.device.raw, encoder.raw);
+        // SAFETY: the pipeline has all that it needs, the ranges lie within their buffers, and
+        // robust access covers what indices name.
+        unsafe {
+            match parts.indices {
+                Some(_) => {
+                    device.cmd_draw_indexed(cmd, count, instances, first, parts.base_vertex, first_instance)
+                }
+                None => device.cmd_draw(cmd, count, instances, first, first_instance),
+            }
+        }
         Ok(())
     }
 
-    /// As [`clear_color`](Self::clear_color), for the depth, the stencil or both.
+    /// As [`draw`](Self::draw), for the vertices that `indices` names.
+    #[inline]
+    pub fn draw_indexed<'d, R: Raster + ?Sized, X: Index>(
+        &mut self,
+        raster: &R,
+        draw: impl Into<Draw<'d, R::Vertex, R::Instance>>,
+        indices: &'d Buffer<X>,
+    ) -> Result<()> {
+        self.draw(raster, draw.into().indexed(indices))
+    }
+
+    /// Makes a draw for each element that `arguments` holds when the command runs, from the buffers
+    /// of `draw`, whose indices and ranges are not used.
     ///
-    /// # Errors
-    /// If the pass has no such target, or `depth` is outside 0 to 1.
-    pub fn clear_depth_stencil(&mut self, depth: Option<f32>, stencil: Option<u8>, rect: Rect) -> Result<()> {
-        let aspect_mask = depth.map(|_| vk::ImageAspectFlags::DEPTH).unwrap_or_default()
-            | stencil.map(|_| vk::ImageAspectFlags::STENCIL).unwrap_or_default();
-        if !self.framebuffer().depth_aspect.contains(aspect_mask) {
-            return Err(Error::invalid("the clear", "the pass has no target for it"));
+    /// # Safety
+    /// Each element's ranges must lie within the buffers, and `first_instance` must be 0 unless the
+    /// device has `drawIndirectFirstInstance`.
+    pub unsafe fn draw_indirect<'d, R: Raster + ?Sized>(
+        &mut self,
+        raster: &R,
+        draw: impl Into<Draw<'d, R::Vertex, R::Instance>>,
+        arguments: &Buffer<DrawIndirect>,
+    ) -> Result<()> {
+        let mut parts = draw.into().parts;
+        parts.indices = None;
+        // SAFETY: the caller's promise.
+        unsafe { self.indirect(raster, &parts, arguments) }
+    }
+
+    /// As [`draw_indirect`](Self::draw_indirect), through `indices`.
+    ///
+    /// # Safety
+    /// As `draw_indirect`.
+    pub unsafe fn draw_indexed_indirect<'d, R: Raster + ?Sized, X: Index>(
+        &mut self,
+        raster: &R,
+        draw: impl Into<Draw<'d, R::Vertex, R::Instance>>,
+        indices: &'d Buffer<X>,
+        arguments: &Buffer<DrawIndexedIndirect>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.indirect(raster, &draw.into().indexed(indices).parts, arguments) }
+    }
+
+    unsafe fn indirect<R: Raster + ?Sized, A>(
+        &mut self,
+        raster: &R,
+        parts: &Parts<'_>,
+        arguments: &Buffer<A>,
+    ) -> Result<()> {
+        let mut read =
+            [parts.vertices, parts.instances, parts.indices.map(|(bytes, _)| bytes)].into_iter().flatten();
+        if arguments.is_empty() || read.any(|bytes| bytes.len == 0) {
+            return Ok(());
         }
-        let depth_stencil =
-            vk::ClearDepthStencilValue { depth: depth.unwrap_or(0.0), stencil: stencil.unwrap_or(0).into() };
-        check_depth(depth_stencil.depth)?;
-        self.clear(
-            vk::ClearAttachment {
-                aspect_mask,
-                color_attachment: 0,
-                clear_value: vk::ClearValue { depth_stencil },
-            },
-            rect,
-        );
+        self.prepare(raster, parts, Some(&arguments.bytes))?;
+        let encoder = self.encoder();
+        let (device, buffer, stride) = (&encoder.device, arguments.bytes.raw, size_of::<A>());
+        // The limit is 1 on a device without `multiDrawIndirect`.
+        let most = device.info.limits.max_draw_indirect_count.max(1) as usize;
+        let draw = if parts.indices.is_some() {
+            ash::Device::cmd_draw_indexed_indirect
+        } else {
+            ash::Device::cmd_draw_indirect
+        };
+        for first in (0..arguments.len()).step_by(most) {
+            let (offset, count) =
+                (arguments.bytes.offset + (first * stride) as u64, most.min(arguments.len() - first));
+            // SAFETY: as in `draw`; the caller vouches for the arguments, which lie within their buffer.
+            unsafe { draw(&device.raw, encoder.raw, buffer, offset, count as u32, stride as u32) };
+        }
         Ok(())
     }
 
-    fn clear(&mut self, attachment: vk::ClearAttachment, rect: Rect) {
-        let rect = rect.clipped(self.area);
-        if !rect.is_empty() && !attachment.aspect_mask.is_empty() {
-            let (encoder, rect) =
-                (self.encoder(), vk::ClearRect { rect: rect.raw(), base_array_layer: 0, layer_count: 1 });
-            // SAFETY: the pass has this attachment, and the rectangle lies within its area.
-            unsafe { encoder.device.raw.cmd_clear_attachments(encoder.raw, &[attachment], &[rect]) };
+    #[inline]
+    pub(super) fn bind_pipeline<R: Raster + ?Sized>(
+        &mut self,
+        raster: &(impl Shader + ?Sized),
+    ) -> Result<()> {
+        let (program, bound_variant) = (raster.program(), self.bound_variant);
+        let encoder = self.encoder();
+        start_key(encoder, program, raster);
+        if !encoder.wants_bound_prefix(bound_variant) {
+            self.switch_pipeline(program, [size_of::<R::Vertex>() as u32, size_of::<R::Instance>() as u32])?;
         }
+        Ok(())
     }
+
+    /// Binds all that a draw needs.
+    #[inline]
+    fn prepare<R: Raster + ?Sized>(
+        &mut self,
+        raster: &R,
+        parts: &Parts<'_>,
+        arguments: Option<&Bytes>,
+    ) -> Result<()> {
+        with_newest!(raster => self.prepare_as::<R>(raster, parts, arguments))
+    }
+
+    /// `raster` is an `R`, or stands in for one.
+    #[inline]
+    fn prepare_as<R: Raster + ?Sized>(
+        &mut self,
+        raster: &(impl Shader + ?Sized),
+        parts: &Parts<'_>,
+        arguments: Option<&Bytes>,
+    ) -> Result<()> {
+        self.bind_pipeline::<R>(raster)?;
+        let program = raster.program();
+        raster.bind(&mut Binder::start(self.encoder(), &program.desc))?;
+        let wanted = [
+            parts.vertices.map(|bytes| (bytes, align_of::<R::Vertex>().min(8))),
+            parts.instances.map(|bytes| (bytes, align_of::<R::Instance>().min(8))),
+            parts.indices,
+        ];
+        let is_bound = |(wanted, bound): (&Option<(&Bytes, usize)>, _)| {
+            wanted.is_none_or(|(bytes, _)| place(bytes) == bound)
+        };
+        let buffers_bound = wanted.iter().zip(self.buffers).all(is_bound)
+            && parts.indices.is_none_or(|(_, width)| width == self.index_bytes);
+        if !buffers_bound
+            || arguments.is_some()
+            || self.encoder().hazards.has_staged()
+            || program.desc.pointers
+        {
+            self.commit(program, wanted, arguments)?;
+        }
+        // SAFETY: the binder checked each descriptor and holds its resource.
+        unsafe { self.encoder().apply_bindings() }
+    }
+
+    /// Adds the draw's accesses to the pass, and binds the buffers that differ from those bound.
+    fn commit(
+        &mut self,
+        program: &Program,
+        wanted: [Option<(&Bytes, usize)>; 3],
+        arguments: Option<&Bytes>,
+    ) -> Result<()> {
+        const NAMES: [&str; 4] =
+            ["the vertex buffer", "the instance buffer", "the index buffer", "the indirect buffer"];
+        let encoder = self.commands.parts().0;
+        for (input, name) in wanted.into_iter().chain([arguments.map(|bytes| (bytes, 4))]).zip(NAMES) {
+            let Some((bytes, alignment)) = input else { continue };
+            bytes.check_aligned(alignment as u64, name)?;
+            if bytes.len == 0 {
+                return Err(Error::invalid(name, "it is empty, but the draw is not"));
+            }
+            encoder.access(&bytes.buffer, bytes.region(), false, name, u32::MAX)?;
+        }
+        encoder.hazards.staged_wild |= program.desc.pointers;
+        check_fields(encoder, &program.desc)?;
+        if encoder.hazards.pass_needs_barrier() {
+            super::pass_targets::split(encoder, self.area);
+        }
+        encoder.hazards.commit_in_pass().map_err(|conflict| explain_conflict(conflict, &program.desc))?;
+
+        let (device, cmd) = (&encoder.device.raw, encoder.raw);
+        for (slot, input) in wanted.into_iter().enumerate() {
+            let Some((bytes, width)) = input else { continue };
+            let (buffer, offset) = (bytes.raw, bytes.offset);
+            if slot == 2 && (self.buffers[slot], self.index_bytes) != (place(bytes), width) {
+                self.index_bytes = width;
+                // SAFETY: the buffer is held, and the offset is within it and aligned.
+                unsafe { device.cmd_bind_index_buffer(cmd, buffer, offset, index_type(width)) };
+            } else if self.buffers[slot] != place(bytes) {
+                // SAFETY: as above.
+                unsafe { device.cmd_bind_vertex_buffers(cmd, slot as u32, &[buffer], &[offset]) };
+            }
+            self.buffers[slot] = place(bytes);
+        }
+        Ok(())
+    }
+
+    fn switch_pipeline(&mut self, program: &Program, strides: [u32; 2]) -> Result<()> {
+        self.bound_variant = 0;
+        if Some(self.state.dynamic()) != self.encoder().dynamic.numbers {
+            self.set_dynamic_state()?;
+        }
+        let ((encoder, gpu), state) = (self.commands.parts(), &self.state);
+        let key = &mut encoder.wanted.key;
+        let variant_end = key.len();
+        key.extend([encoder.framebuffers.current().resumed.as_raw(), bytemuck::cast(strides)]);
+        KeyWriter::append(key, |key| state.hash_baked(key));
+        if !encoder.wants_bound_pipeline() {
+            encoder.switch_pipeline(gpu.store(), |key, framebuffers| {
+                super::pipeline::create(
+                    gpu,
+                    program,
+                    &key[1..variant_end],
+                    strides,
+                    state,
+                    framebuffers.current(),
+                )
+            })?;
+        }
+        self.bound_variant = variant_end;
+        Ok(())
+    }
+}
+
+/// Handles of two devices can be equal, so a bound buffer goes by its address.
+#[inline]
+fn place(bytes: &Bytes) -> (usize, u64, usize) {
+    (std::sync::Arc::as_ptr(&bytes.buffer).addr(), bytes.offset, bytes.len)
 }
 
 impl std::fmt::Debug for Pass<'_> {

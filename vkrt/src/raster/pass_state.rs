@@ -1,6 +1,6 @@
 //! The state that a pass's draws take: what is baked into pipelines, and what the command buffer is told.
 
-use super::pass::check_depth;
+use super::pass_targets::check_depth;
 use super::{DrawState, Pass, Rect, Viewport};
 use crate::error::{Error, Result, check_limit};
 use ash::vk;
