@@ -3,7 +3,7 @@
 mod compute;
 mod gpu;
 mod image;
-mod memcpy;
+pub mod memcpy;
 mod memory;
 mod raster;
 mod staging;

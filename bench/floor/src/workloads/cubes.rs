@@ -18,7 +18,7 @@ pub unsafe fn instanced(bench: &Bench, gpu: &Gpu) {
     let draw = |renderer: &CubeRenderer, cmd, cubes: &[Cube], step| {
         let (to, from) = (instances.host(0), bytemuck::cast_slice(cubes));
         if step == 1 {
-            to.copy_from_slice(from);
+            memcpy::copy_to_device(to, from);
         } else {
             let pairs = to.chunks_mut(2 * size_of::<Cube>()).zip(from.chunks(2 * size_of::<Cube>()));
             pairs.step_by(step).for_each(|(to, from)| to.copy_from_slice(from));
