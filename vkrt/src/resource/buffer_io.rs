@@ -20,15 +20,20 @@ impl Bytes {
     /// The caller keeps the range within this one.
     #[inline]
     pub fn write(&self, start: usize, data: &[u8]) -> Result<()> {
-        if self.write_deferred(start, Content::Bytes(data))? { Ok(()) } else { self.write_now(start, data) }
+        if !self.can_defer(data.len()) {
+            return self.write_now(start, data);
+        }
+        if self.write_deferred(start, Content::Bytes(data))? { Ok(()) } else { self.upload(start, data) }
     }
 
-    /// Says whether the write could be put off.
+    #[inline]
+    fn can_defer(&self, len: usize) -> bool {
+        self.buffer.write_combined() && (1..=LARGEST_DEFERRED_BYTES).contains(&len)
+    }
+
+    /// Says whether the write was put off, which it is unless the GPU has a claim on the buffer.
     #[inline]
     fn write_deferred(&self, start: usize, content: Content<'_>) -> Result<bool> {
-        if !(self.buffer.write_combined() && (1..=LARGEST_DEFERRED_BYTES).contains(&content.len())) {
-            return Ok(false);
-        }
         self.gpu.timeline().lock()?.write_deferred(&self.buffer, self.offset + start as u64, content)
     }
 
@@ -37,10 +42,11 @@ impl Bytes {
             // SAFETY: neither the GPU nor a mapping uses the buffer, and the queue is locked.
             self.gpu.copy_host(unsafe { mapped.as_mut() }, &data[at..][..mapped.len()], self.buffer.cached());
         })?;
-        if done == data.len() {
-            return Ok(());
-        }
-        self.gpu.upload(&data[done..], 1, |batch, piece| self.copy_piece(batch, start + done, piece, true))
+        if done == data.len() { Ok(()) } else { self.upload(start + done, &data[done..]) }
+    }
+
+    fn upload(&self, start: usize, data: &[u8]) -> Result<()> {
+        self.gpu.upload(data, 1, |batch, piece| self.copy_piece(batch, start, piece, true))
     }
 
     pub fn read(&self, start: usize, out: &mut [u8]) -> Result<()> {
@@ -92,7 +98,7 @@ impl Bytes {
     /// Zeroes the whole of a buffer that nothing else knows yet.
     pub fn zero_new(&self) -> Result<()> {
         let (buffer, size) = (&self.buffer, self.buffer.size_bytes as usize);
-        if self.write_deferred(0, Content::Zeros(size))? {
+        if self.can_defer(size) && self.write_deferred(0, Content::Zeros(size))? {
             return Ok(());
         }
         let over_the_bus = buffer.location == Memory::Device && !buffer.cached();
