@@ -28,7 +28,7 @@ impl FrameBuffers {
     /// As one block, which a write sends faster than a mapping does.
     pub fn write_quads(&mut self, quads: &[Quad]) -> Result<()> {
         reserve(&mut self.quads, quads.len())?;
-        self.quads.slice(0..quads.len())?.write(quads)
+        self.quads.write_at(0, quads)
     }
 }
 
@@ -76,16 +76,14 @@ impl Uploads {
 
     /// Sends the meshes that are new or have moved. Like any write, it comes after the frames in flight.
     pub fn write_meshes(&mut self, points: &mut Points) -> Result<()> {
-        let write =
-            |buffer: &Buffer<_>, start, part: &[_]| buffer.slice(start..start + part.len())?.write(part);
         if points.len() > self.points.len() {
             self.points = Buffer::zeroed(self.points.gpu(), points.len().next_power_of_two())?;
             let buffer = self.points.clone();
             // What another thread fails to write is tried again below, where the error can be told.
-            points.uploader = Some(Arc::new(move |start, part| write(&buffer, start, part).is_ok()));
+            points.uploader = Some(Arc::new(move |start, part| buffer.write_at(start, part).is_ok()));
             points.forget_uploads();
         }
-        points.upload(|start, part| write(&self.points, start, part))
+        points.upload(|start, part| self.points.write_at(start, part))
     }
 
     pub fn write_glyphs(&mut self, atlas: &mut Atlas) -> Result<()> {
