@@ -51,11 +51,11 @@ struct Link {
 const NO_LINK: u32 = u32::MAX;
 
 impl Group {
-    fn usages(&self) -> impl Iterator<Item = &Usage> {
+    pub(super) fn usages(&self) -> impl Iterator<Item = &Usage> {
         self.members.iter().map(|member| &self.resources[member.resource as usize].usage)
     }
 
-    fn buffer_usages(&self) -> impl Iterator<Item = &Usage> {
+    pub(super) fn buffer_usages(&self) -> impl Iterator<Item = &Usage> {
         self.usages().take_while(|_| self.of_buffers)
     }
 }
@@ -168,10 +168,9 @@ impl Hazards {
         }
     }
 
-    /// The members of each group that a command reads: all, or those that can be mapped.
-    pub(super) fn grouped_usages(&self, only_buffers: bool) -> impl Iterator<Item = &Usage> {
-        let read =
-            self.groups.held.iter().filter(|(_, entry)| self.entries[*entry as usize].reads.latest != 0);
-        read.filter(move |(group, _)| group.of_buffers || !only_buffers).flat_map(|(group, _)| group.usages())
+    /// The groups that a command reads.
+    pub(super) fn read_groups(&self) -> impl Iterator<Item = &SharedGroup> {
+        let is_read = |entry: u32| self.entries[entry as usize].reads.latest != 0;
+        self.groups.held.iter().filter(move |(_, entry)| is_read(*entry)).map(|(group, _)| group)
     }
 }

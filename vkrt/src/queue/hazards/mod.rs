@@ -318,13 +318,14 @@ impl Hazards {
         let mut others =
             self.usages().filter(|&(usage, _)| !presented.is_some_and(|image| std::ptr::eq(image, usage)));
         others.try_for_each(|(usage, write)| usage.check_unmapped(write))?;
-        self.grouped_usages(true).try_for_each(|usage| usage.check_unmapped(false))
+        let mut members = self.read_groups().flat_map(|group| group.buffer_usages());
+        members.try_for_each(|usage| usage.check_unmapped(false))
     }
 
     /// Notes in each resource that the commands run under `serial`.
     pub fn stamp(&self, serial: u64) {
         self.usages().for_each(|(usage, write)| usage.stamp(serial, write));
-        self.grouped_usages(false).for_each(|usage| usage.stamp(serial, false));
+        self.read_groups().flat_map(|group| group.usages()).for_each(|usage| usage.stamp(serial, false));
     }
 }
 
